@@ -1,0 +1,1 @@
+"""Timings beside established peers, and studies on simulated cohorts."""

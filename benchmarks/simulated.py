@@ -1,0 +1,65 @@
+"""Seeded simulated cohorts whose true risks are known. Tests use them too."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats
+from core.cohort import TimeToEvent
+
+SHAPE, SCALE = 1.3, 1500.0  # of the Weibull baseline, in days
+
+# patients, variables, share with the event
+BENCHMARK_SIZES = ((560, 73, 0.11), (2_473, 11, 0.50), (20_000, 30, 0.40))
+
+
+@dataclass(frozen=True)
+class Simulated:
+    values: Floats
+    outcome: TimeToEvent
+    log_hazard: Floats
+
+    def true_risk(self, horizon: float) -> Floats:
+        return -np.expm1(-((horizon / SCALE) ** SHAPE) * np.exp(self.log_hazard))
+
+    def table(self) -> pd.DataFrame:
+        """As a user's file would hold it. Every fourth variable is Yes or No."""
+        columns = {
+            "Patient ID": np.arange(1, len(self.values) + 1),
+            "Follow-up (days)": self.outcome.time,
+            "Status": np.where(self.outcome.event, "Dead", "Alive"),
+        }
+        for index, values in enumerate(self.values.T):
+            if index % 4 == 3:
+                columns[f"Finding {index + 1}"] = np.where(values > 0, "Yes", "No")
+            else:
+                columns[f"Marker {index + 1}"] = values
+        return pd.DataFrame(columns)
+
+
+def simulate(
+    patients: int,
+    variables: int = 6,
+    event_share: float = 0.5,
+    seed: int = 0,
+    signal: float = 1.0,
+    linear: bool = False,
+) -> Simulated:
+    """Correlated variables, of which the first five set the hazard, with independent censoring.
+
+    Unless `linear`, the hazard also has a U-shaped term and an interaction.
+    """
+    random = np.random.default_rng(seed)
+    shared = random.normal(size=(patients, 1))
+    x = (0.9 * random.normal(size=(patients, max(variables, 5))) + 0.4 * shared).round(3)
+    x[:, 3::4] = x[:, 3::4] > 0.4
+    log_hazard = 0.7 * x[:, 0] - 0.5 * x[:, 1] + 0.3 * x[:, 2] + 0.6 * x[:, 3]
+    if not linear:
+        log_hazard += 0.4 * (np.abs(x[:, 4]) - 0.8) + 0.3 * x[:, 0] * x[:, 1]
+    log_hazard *= signal
+    event_time = SCALE * (random.exponential(size=patients) / np.exp(log_hazard)) ** (1 / SHAPE)
+    censoring = random.uniform(0.2, 1.0, patients)
+    censoring *= np.quantile(event_time / censoring, event_share)
+    outcome = TimeToEvent(np.ceil(np.minimum(event_time, censoring)), event_time <= censoring)
+    return Simulated(x[:, :variables], outcome, log_hazard)

@@ -1,0 +1,76 @@
+"""Patients as arrays, ready for a learner."""
+
+from dataclasses import dataclass, replace
+
+from core.arrays import Flags, Floats, Integers
+from core.problems import Problem
+from core.schema import Schema
+
+
+@dataclass(frozen=True)
+class TimeToEvent:
+    """A patient is at risk at t when entry < t <= time.
+
+    An entry of zero means "from the start", so an event at time zero is kept. An event tied with
+    a censoring comes first.
+    """
+
+    time: Floats
+    event: Flags
+    entry: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    def __getitem__(self, patients: Integers | Flags) -> "TimeToEvent":
+        entry = None if self.entry is None else self.entry[patients]
+        return TimeToEvent(self.time[patients], self.event[patients], entry)
+
+    @property
+    def events(self) -> int:
+        return int(self.event.sum())
+
+    def stopped_at(self, horizon: float) -> "TimeToEvent":
+        """Follow-up cut at the horizon. Whoever entered after it is then never at risk."""
+        entry = None if self.entry is None else self.entry.clip(max=horizon)
+        return TimeToEvent(self.time.clip(max=horizon), self.event & (self.time <= horizon), entry)
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """One row a patient. `values` has a column per variable, with NaN for a gap."""
+
+    schema: Schema
+    values: Floats
+    outcome: TimeToEvent
+    split_by: Floats | None = None  # the design's column: days since 1970, or an index to `sites`
+    sites: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, patients: Integers | Flags) -> "Cohort":
+        split_by = None if self.split_by is None else self.split_by[patients]
+        values, outcome = self.values[patients], self.outcome[patients]
+        return replace(self, values=values, outcome=outcome, split_by=split_by)
+
+
+@dataclass(frozen=True)
+class PatientFlow:
+    """How the rows of a file became a cohort."""
+
+    rows: int
+    excluded: dict[str, int]  # by reason; each row is counted under its first
+    patients: int
+    events: int
+
+
+@dataclass(frozen=True)
+class PatientList:
+    """The rows of a file to be scored, in the file's order, with `values` as in a cohort."""
+
+    id_title: str
+    ids: list[str]
+    values: Floats
+    refused: dict[int, str]  # position -> why this patient cannot be scored
+    problems: tuple[Problem, ...]  # about the file as a whole

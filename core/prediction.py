@@ -1,0 +1,53 @@
+"""What a model says: about one patient, and about itself."""
+
+from dataclasses import dataclass
+
+from core.arrays import Floats
+from core.problems import Problem
+from core.schema import Schema
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A measure of performance with its 95% interval. Without a value, `why_not` says why."""
+
+    measure: str
+    horizon: float | None
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    why_not: str = ""
+
+
+@dataclass(frozen=True)
+class RiskCurve:
+    times: Floats
+    risk: Floats
+    low: Floats
+    high: Floats
+
+
+@dataclass(frozen=True)
+class Assessment:
+    horizon: float
+    risk: float
+    low: float
+    high: float
+    curve: RiskCurve
+    baseline: float  # the average patient's risk; with the contributions it adds up to `risk`
+    contributions: dict[str, float]  # SHAP values, by variable name
+    values: dict[str, float]  # what the model was given, gaps filled
+    unknown: tuple[str, ...]
+    cautions: tuple[Problem, ...]
+
+
+@dataclass(frozen=True)
+class Form:
+    """What the patient form needs to know of a model."""
+
+    schema: Schema
+    horizons: dict[float, str]  # time -> words ("5 years"); the first is the default
+    moment: str
+    population: str
+    status: str  # how it was validated, in a few words
+    example: bool

@@ -1,0 +1,1 @@
+"""Filling gaps and encoding: learned from training rows, then replayed."""

@@ -1,0 +1,1 @@
+"""Files to tables to cohorts, with every problem found on the way."""

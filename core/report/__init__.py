@@ -1,0 +1,1 @@
+"""Results as blocks, and the wording of risks."""

@@ -1,0 +1,70 @@
+"""What the reader and the checks have to say about a file, before any training."""
+
+from dataclasses import dataclass, field
+
+from core.blocks import Curves
+from core.cohort import PatientFlow
+from core.problems import Problem
+from core.schema import Kind
+from core.setup import Setup, Source
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    name: str
+    label: str
+    unit: str
+    kind: Kind
+    missing: int
+    distinct: int
+    # Counts by value, in order: for categories, and for numbers with few enough to be a status.
+    levels: dict[str, int] = field(default_factory=dict)
+    lowest: float | str | None = None  # a date is YYYY-MM-DD
+    highest: float | str | None = None
+    histogram: tuple[int, ...] = ()
+    strays: dict[str, int] = field(default_factory=dict)  # cells that do not fit the kind
+    suspected_codes: dict[str, int] = field(default_factory=dict)  # unsettled, such as "-9"
+
+
+@dataclass(frozen=True)
+class TableSummary:
+    source: Source  # with the sheet, header row and dictionary that were used
+    sheets: tuple[str, ...]
+    rows: int
+    columns: tuple[ColumnSummary, ...]
+    problems: tuple[Problem, ...]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A column that is not part of the outcome, and whether it will be a predictor."""
+
+    name: str
+    used: bool
+    usable: bool  # False if no model can take it as it is read: a date, an empty column
+    reason: str = ""  # why it starts switched off; kept if the user switches it on
+
+
+@dataclass(frozen=True)
+class Review:
+    """The state of a set-up, finished or not. What cannot be worked out yet is None or empty."""
+
+    setup: Setup  # with what follows from the file filled in: id, unit, censoring, horizons
+    problems: tuple[Problem, ...]
+    candidates: tuple[Candidate, ...] = ()
+    flow: PatientFlow | None = None
+    kaplan_meier: Curves | None = None
+    longest_horizon: float | None = None
+    patients_needed: int | None = None  # Riley's sample size
+
+    @property
+    def errors(self) -> tuple[Problem, ...]:
+        return tuple(problem for problem in self.problems if problem.severity == "error")
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        return {
+            candidate.name: candidate.reason or "Not chosen."
+            for candidate in self.candidates
+            if not candidate.used
+        }

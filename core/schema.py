@@ -1,0 +1,48 @@
+"""The variables that a model asks for. A schema generates the patient form."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+Kind = Literal["number", "category", "date", "identifier", "text"]
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A number, or a category if it has levels. A category's value is the index of its level."""
+
+    name: str  # the column in the user's files, such as "Age (years)"
+    label: str  # for people, without the unit: "Age"
+    unit: str = ""
+    levels: tuple[str, ...] = ()
+    seen: tuple[float, float] | None = None  # the range in training; outside it, a caution
+    possible: tuple[float, float] | None = None  # outside it, no risk is given
+    whole: bool = False  # every training value was a whole number
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} ({self.unit})" if self.unit else self.label
+
+    def show(self, value: float) -> str:
+        """The value as a person would write it, with its unit."""
+        if np.isnan(value):
+            return "unknown"
+        if self.levels:
+            return self.levels[int(value)]
+        return f"{show_number(value)} {self.unit}".strip()
+
+
+@dataclass(frozen=True)
+class Schema:
+    variables: tuple[Variable, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(variable.name for variable in self.variables)
+
+
+def show_number(value: float, digits: int = 10) -> str:
+    """At most `digits` significant digits, but every digit before the point, and no exponent."""
+    digits = max(digits, len(f"{abs(value):.0f}"))
+    return np.format_float_positional(value + 0.0, precision=digits, fractional=False, trim="-")

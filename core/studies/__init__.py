@@ -1,0 +1,1 @@
+"""The clinical questions that can be asked."""

@@ -1,0 +1,1 @@
+"""Splits, tuning and the measures of performance on unseen patients."""

@@ -1,0 +1,1 @@
+"""The patient form and the model pages."""

@@ -1,0 +1,1 @@
+"""The six pages that set up a new model."""
