@@ -1,6 +1,8 @@
 """What is wrong with a user's input, where, and what to do about it."""
 
+import traceback
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 Severity = Literal["error", "caution", "note"]
@@ -58,3 +60,17 @@ def name_rows(rows: tuple[int, ...]) -> str:
     if len(rows) <= ROWS_NAMED:
         return f"Rows {', '.join(map(str, rows[:-1]))} and {rows[-1]}"
     return f"Rows {', '.join(map(str, rows[:ROWS_NAMED]))} and {len(rows) - ROWS_NAMED:,} more"
+
+
+def problems_of(error: Exception) -> tuple[Problem, ...]:
+    """Any failure, as a user should read it."""
+    if isinstance(error, Refusal):
+        return error.problems
+    if isinstance(error, MemoryError):
+        remedy = "Close other programs, or use fewer predictors or a quicker effort."
+        return (Problem("error", "The computer ran out of memory.", remedy),)
+    # The error's own text is left out: it may quote a patient's values.
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    origin = f"{type(error).__name__} in {Path(frame.filename).name}, line {frame.lineno}"
+    remedy = "Your files and stored models are unchanged. Please report this message."
+    return (Problem("error", f"Prognoscope met an unexpected fault ({origin}).", remedy),)

@@ -1,0 +1,18 @@
+"""A stored model as lists show it, without loading it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Listing:
+    id: int
+    name: str
+    version: int
+    study: str
+    question: str  # what it predicts, in a few words
+    patients: int
+    events: int
+    headline: str  # "C 0.76 (0.71 to 0.81)"
+    status: str  # how it was validated, in a few words
+    example: bool
+    created: str  # ISO 8601, with the time zone
