@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import signal
 import threading
 import time
 from multiprocessing.connection import Connection, wait
@@ -12,6 +13,7 @@ PROGRESS_INTERVAL = 0.1  # seconds
 
 
 def serve(connection: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C ends the window, and so this process
     threading.Thread(target=_end_with_parent, daemon=True).start()
     while True:
         try:

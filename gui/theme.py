@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
@@ -93,7 +93,16 @@ def apply(application: QApplication) -> None:
     application.setStyle("Fusion")
     application.setFont(font())
     application.setPalette(_palette(colours()))
-    application.setStyleSheet(_style_sheet(colours()))
+    sheets = (_style_sheet, _window_style_sheet, _wizard_style_sheet)
+    application.setStyleSheet("".join(sheet(colours()) for sheet in sheets))
+
+
+def follow_system(application: QApplication) -> None:
+    apply(application)
+    # Queued, because Qt puts the system's palette in place only after this signal.
+    application.styleHints().colorSchemeChanged.connect(
+        lambda: QTimer.singleShot(0, lambda: apply(application))
+    )
 
 
 def _palette(c: Colours) -> QPalette:
@@ -195,4 +204,60 @@ def _style_sheet(c: Colours) -> str:
             min-height: 24px; min-width: 24px; }}
         QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
         QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
+    """
+
+
+def _window_style_sheet(c: Colours) -> str:
+    return f"""
+        QFrame[role="side"] {{ background: {c.card}; border-right: 1px solid {c.line}; }}
+        QFrame[role="rule"] {{ background: {c.line}; }}
+        QFrame[role="job"] {{ background: {c.page}; border-radius: 8px; }}
+        QLabel[role="flag"] {{
+            background: {c.caution_tint}; color: {c.caution}; font-size: {SMALL}px;
+            font-weight: 600; border-radius: 4px; padding: 3px 6px; }}
+        QComboBox[role="strong"] {{ font-weight: 600; }}
+        QToolTip {{ background: {c.card}; color: {c.text}; border: 1px solid {c.field_line}; }}
+        QLabel#qt_msgbox_label {{ font-size: {HEADING}px; font-weight: 600; }}
+
+        QPushButton[role="place"] {{
+            background: transparent; border: 2px solid transparent; padding: 8px 10px;
+            text-align: left; }}
+        QPushButton[role="place"]:hover {{ background: {c.page}; }}
+        QPushButton[role="place"]:checked {{
+            background: {c.accent_tint}; color: {c.accent}; font-weight: 600; }}
+        QPushButton[role="place"]:focus {{ border-color: {c.accent}; }}
+        QPushButton[role="quiet"]:disabled {{ color: {c.muted}; }}
+
+        QPushButton[role="option"] {{ padding: 6px 8px; }}
+        QPushButton[role="option"]:focus {{ padding: 5px 7px; }}
+        QPushButton[role="option"][quiet="true"] {{
+            color: {c.muted}; border-color: {c.line}; font-size: {SMALL}px; padding: 7px 8px; }}
+        QPushButton[role="option"]:checked, QPushButton[role="option"][quiet="true"]:checked {{
+            background: {c.accent}; color: {c.on_accent}; border-color: {c.accent}; }}
+        QPushButton[role="option"]:checked:focus {{ border-color: {c.text}; }}
+
+        QTableView[role="list"] {{ outline: none; }}
+        QTableView[role="list"]::item {{ border-bottom: 1px solid {c.line}; padding: 0 5px; }}
+        QTableView[role="list"]::item:selected {{ background: {c.accent_tint}; color: {c.text}; }}
+    """
+
+
+def _wizard_style_sheet(c: Colours) -> str:
+    tick = (ICONS / f"tick-{'dark' if c is DARK else 'light'}.svg").as_posix()
+    return f"""
+        QFrame[role="card"][tone="chosen"] {{ border: 2px solid {c.accent}; }}
+        QFrame[role="drop"] {{
+            background: {c.card}; border: 2px dashed {c.field_line}; border-radius: 8px; }}
+
+        QRadioButton, QCheckBox {{
+            spacing: 6px; padding: 1px; border: 2px solid transparent; border-radius: 6px;
+            outline: none; }}
+        QRadioButton:focus, QCheckBox:focus {{ border-color: {c.accent}; }}
+        QRadioButton::indicator, QCheckBox::indicator, QAbstractItemView::indicator {{
+            width: 16px; height: 16px; background: {c.card}; border: 1px solid {c.field_line};
+            border-radius: 4px; }}
+        QRadioButton::indicator {{ border-radius: 9px; }}
+        QRadioButton::indicator:checked {{ width: 8px; height: 8px; border: 5px solid {c.accent}; }}
+        QCheckBox::indicator:checked, QAbstractItemView::indicator:checked {{
+            background: {c.accent}; border-color: {c.accent}; image: url("{tick}"); }}
     """

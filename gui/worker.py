@@ -84,6 +84,8 @@ class Worker(QObject):
         while (call := self._calls.get()) is not None and not self._stopped:
             if call.dropped:
                 continue
+            if self._process is not None and not self._process.is_alive():
+                connection = self._end_child(connection)  # it died idle: no fault of this call
             try:
                 connection = connection or self._start_child()
                 self._exchange(connection, call)

@@ -13,8 +13,10 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QProgressBar,
     QPushButton,
     QScrollArea,
+    QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
@@ -34,12 +36,28 @@ def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
     return widget
 
 
+def any_width(words: QLabel) -> QLabel:
+    """Let the layout set the width, so that one long word cannot push its neighbours away."""
+    policy = words.sizePolicy()
+    policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+    words.setSizePolicy(policy)
+    return words
+
+
 def button(text: str, pressed: Callable[[], object], role: str = "") -> QPushButton:
     widget = QPushButton(text.replace("&", "&&"))
     widget.setProperty("role", role)
     widget.setCursor(Qt.CursorShape.PointingHandCursor)
     widget.clicked.connect(lambda: pressed())
     return widget
+
+
+def progress_bar(name: str) -> QProgressBar:
+    """From 0 to 100."""
+    bar = QProgressBar()
+    bar.setTextVisible(False)
+    bar.setAccessibleName(name)
+    return bar
 
 
 def tooltip(text: str) -> str:
@@ -62,11 +80,18 @@ def row(*parts: Part, spacing: int = GAP, margin: int = 0) -> QHBoxLayout:
     return _fill(QHBoxLayout(), parts, spacing, margin)
 
 
-def card(*parts: Part, spacing: int = GAP) -> QFrame:
+def card(*parts: Part, spacing: int = GAP, margin: int = MARGIN) -> QFrame:
     frame = QFrame()
     frame.setProperty("role", "card")
-    frame.setLayout(column(*parts, spacing=spacing, margin=MARGIN))
+    frame.setLayout(column(*parts, spacing=spacing, margin=margin))
     return frame
+
+
+def rule() -> QFrame:
+    line = QFrame()
+    line.setProperty("role", "rule")
+    line.setFixedHeight(1)
+    return line
 
 
 def scrolling(layout: QLayout) -> QScrollArea:
