@@ -1,0 +1,108 @@
+"""Step 5: who is in the cohort, whether it is large enough, and every problem found."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QGridLayout
+
+from core.cohort import PatientFlow
+from core.problems import Problem
+from core.report.wording import percent
+from core.review import Review
+from gui.theme import MARGIN
+from gui.widgets.controls import card, clear, label, row, set_tone
+from gui.wizard.checker import Checker
+from gui.wizard.fields import Field, Tick, holding
+from gui.wizard.findings import Findings
+from gui.wizard.page import Page, mistake
+from gui.wizard.wording import count
+
+LEAVE_OUT = "Leave out the rows with errors. They are counted among the excluded."
+
+
+class CheckPage(Page):
+    step = "Check"
+    title = "Check the cohort"
+    introduction = "This is what the model will learn from."
+
+    def __init__(self, checker: Checker, later: Page) -> None:
+        super().__init__(checker)
+        self._later = later
+        self._shown: Review | None = None
+        self._figures = row(spacing=MARGIN - 4)
+        self.figures = holding(self._figures)
+        self.leave_out = Tick(LEAVE_OUT, lambda on: self.draft.change(leave_out_faulty=on))
+        self.fields = {"leave_out_faulty": Field("", self.leave_out)}
+        self.findings = Findings(checker)
+        self._all_clear = label("No problems were found.", "strong")
+        set_tone(self._all_clear, "good")
+        parts = (self.figures, self.fields["leave_out_faulty"], self.findings, self._all_clear)
+        self.lay_out(*parts, None)
+
+    def refresh(self) -> None:
+        review, leaving_out = self.checker.review, self.draft.setup.leave_out_faulty
+        if review is not self._shown:
+            self._shown = review
+            clear(self._figures)
+            if review and review.flow:
+                self._figures.addWidget(_flow_card(review.flow), 4)
+                self._figures.addWidget(_model_card(review, review.flow), 3)
+                self._figures.addWidget(_size_card(review, review.flow), 3)
+        problems = list(filter(self.settles, self.checker.problems))
+        self.findings.show_problems(problems)
+        self._all_clear.setVisible(not problems)
+        would_help = any(p.severity == "error" and p.field in self.fields for p in problems)
+        self.fields["leave_out_faulty"].setVisible(would_help or leaving_out)
+        self.leave_out.box.setChecked(leaving_out)
+
+    def settles(self, problem: Problem) -> bool:
+        """Every problem, even one that no page claims, unless its question is still to come."""
+        return not self._later.settles(problem)
+
+    def mistakes(self) -> list[Problem]:
+        errors = super().mistakes()
+        if not errors:
+            return []
+        return [mistake(f'Settle the {count(len(errors), "problem")} marked "To fix" below.')]
+
+
+def _flow_card(flow: PatientFlow) -> QFrame:
+    lines = [("Rows in the file", f"{flow.rows:,}")]
+    lines += [(reason, f"−{rows:,}") for reason, rows in flow.excluded.items()]
+    if not flow.excluded:
+        lines.append(("Excluded", "0"))
+    return _figure("Patients", f"{flow.patients:,}", lines)
+
+
+def _model_card(review: Review, flow: PatientFlow) -> QFrame:
+    used = [each.name for each in review.candidates if each.used]
+    lines = [
+        ("Patients with the event", percent(flow.events / max(flow.patients, 1))),
+        ("Predictors", f"{len(used):,}"),
+        ("Columns not used", f"{len(review.candidates) - len(used):,}"),
+    ]
+    return _figure("Events", f"{flow.events:,}", lines)
+
+
+def _size_card(review: Review, flow: PatientFlow) -> QFrame:
+    needed = review.patients_needed
+    if needed is None:
+        verdict, tone, words = "Not known", "", "It cannot be worked out for this cohort yet."
+    else:
+        enough = flow.patients >= needed
+        verdict, tone = ("Large enough", "good") if enough else ("Small", "caution")
+        words = (
+            f"Riley's criteria ask for at least {count(needed, 'patient')} for these predictors."
+        )
+    headline = label(verdict, "title")
+    set_tone(headline, tone)
+    return card(label("Sample size", "muted"), headline, label(words), None, spacing=4)
+
+
+def _figure(title: str, figure: str, lines: list[tuple[str, str]]) -> QFrame:
+    grid = QGridLayout()
+    grid.setVerticalSpacing(4)
+    grid.setColumnStretch(0, 1)
+    for line, (words, number) in enumerate(lines):
+        grid.addWidget(label(words), line, 0)
+        right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop
+        grid.addWidget(label(number, wrap=False), line, 1, right)
+    return card(label(title, "muted"), label(figure, "title"), grid, None, spacing=4)

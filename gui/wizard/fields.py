@@ -1,0 +1,238 @@
+"""The controls that the wizard's questions are made of."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QButtonGroup,
+    QCheckBox,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QListView,
+    QRadioButton,
+    QScrollArea,
+    QWidget,
+)
+
+from gui.theme import GAP, MARGIN
+from gui.widgets.controls import Choice, Part, button, column, label, row, set_tone
+
+INDENT = 26  # from a radio button's edge to its words
+
+
+def holding(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def show_line(line: QLabel, text: str) -> None:
+    """A line of text that takes no room while it is empty."""
+    line.setText(text)
+    line.setVisible(bool(text))
+
+
+class Field(QWidget):
+    """A question, the controls that answer it, what is wrong with the answer, and a hint."""
+
+    def __init__(self, title: str, *parts: Part, hint: str = "") -> None:
+        super().__init__()
+        self.title = label(title, "strong")
+        self.hint = label(role="small")
+        self.mistake = label()
+        set_tone(self.mistake, "error")
+        self.setLayout(column(self.title, *parts, self.mistake, self.hint, spacing=4))
+        self.title.setVisible(bool(title))
+        show_line(self.hint, hint)
+        self.mistake.hide()
+
+    def mark(self, mistakes: Sequence[str]) -> None:
+        show_line(self.mistake, "\n".join(mistakes))
+        for control in (*self.findChildren(QLineEdit), *self.findChildren(Choice)):
+            set_tone(control, "error" if mistakes else "")
+            control.setAccessibleDescription(self.mistake.text() or self.hint.text())
+
+    def take_focus(self) -> None:
+        for control in in_reading_order(self):
+            if control.isVisible() and control.focusPolicy() & Qt.FocusPolicy.TabFocus:
+                control.setFocus()
+                return
+
+
+class Entry(QLineEdit):
+    def __init__(self, name: str, typed: Callable[[str], object], example: str = "") -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setPlaceholderText(example)
+        self.textEdited.connect(lambda text: typed(text.strip()))
+
+    def show_value(self, value: str, suggested: str = "") -> None:
+        """A suggestion stands in for an empty value, except while the user is typing."""
+        typing = self.hasFocus() and self.isModified()
+        text = value if value or typing else suggested
+        if self.text().strip() != text:
+            self.setText(text)
+            self.setCursorPosition(0)
+
+
+class Picker(Choice):
+    """One of many names. `nothing` is the wording of an optional picker's empty answer."""
+
+    def __init__(
+        self,
+        name: str,
+        picked: Callable[[str | None], object],
+        nothing: str = "",
+        prompt: str = "Choose a column…",
+    ) -> None:
+        super().__init__(name, prompt)
+        self._names: list[str] = []
+        self._lead = [nothing] if nothing else []
+        self._list = QStringListModel(self._lead, self)
+        self.setModel(self._list)
+        self.setMaxVisibleItems(14)
+        if isinstance(view := self.view(), QListView):
+            view.setUniformItemSizes(True)
+        self.activated.connect(lambda _: picked(self.value))
+
+    @property
+    def value(self) -> str | None:
+        index = self.currentIndex() - len(self._lead)
+        return self._names[index] if index >= 0 else None
+
+    def offer(self, names: Sequence[str], chosen: str | None) -> None:
+        if list(names) != self._names:
+            self._names = list(names)
+            self._list.setStringList(self._lead + self._names)
+        if chosen is not None and chosen in self._names:
+            self.setCurrentIndex(len(self._lead) + self._names.index(chosen))
+        else:
+            self.setCurrentIndex(0 if self._lead and not chosen else -1)
+
+
+class Menu(Choice):
+    """One of a few fixed values, each shown in words."""
+
+    def __init__(self, name: str, words: dict[str, str], picked: Callable[[str], object]) -> None:
+        super().__init__(name)
+        self._values = list(words)
+        self.addItems(list(words.values()))
+        self.activated.connect(lambda _: picked(self.value))
+
+    @property
+    def value(self) -> str:
+        return self._values[self.currentIndex()] if self.currentIndex() >= 0 else ""
+
+    def show_value(self, value: str | None) -> None:
+        self.setCurrentIndex(self._values.index(value) if value in self._values else -1)
+
+
+class Options(QWidget):
+    """Radio buttons: side by side, or one under another if they have hints."""
+
+    def __init__(
+        self,
+        name: str,
+        words: dict[str, str],
+        picked: Callable[[str], object],
+        hints: dict[str, str] | None = None,
+    ) -> None:
+        super().__init__()
+        self.buttons = {value: QRadioButton(text) for value, text in words.items()}
+        self._group = QButtonGroup(self)
+        layout = column(spacing=2) if hints else row(spacing=MARGIN)
+        for value, option in self.buttons.items():
+            option.setAccessibleName(f"{name}: {words[value]}")
+            option.clicked.connect(lambda _=False, value=value: picked(value))
+            self._group.addButton(option)
+            layout.addWidget(option)
+            if hints:
+                option.setAccessibleDescription(hints[value])
+                hint = label(hints[value], "small")
+                hint.setContentsMargins(INDENT, 0, 0, 4)
+                layout.addWidget(hint)
+        if not hints:
+            layout.addStretch(1)
+        self.setLayout(layout)
+
+    def show_value(self, value: str | None) -> None:
+        if value is not None and value in self.buttons:
+            self.buttons[value].setChecked(True)
+        elif checked := self._group.checkedButton():
+            self._group.setExclusive(False)
+            checked.setChecked(False)
+            self._group.setExclusive(True)
+
+
+class Tick(QWidget):
+    """A check box whose words wrap, and are never read as markup or as a shortcut."""
+
+    def __init__(self, words: str, ticked: Callable[[bool], object]) -> None:
+        super().__init__()
+        self.box = QCheckBox()
+        self.box.clicked.connect(ticked)
+        self._words = label()
+        click_through(self._words, self.box)
+        layout = row(self.box, self._words, spacing=2)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.set_words(words)
+
+    def set_words(self, words: str) -> None:
+        self._words.setText(words)
+        self.box.setAccessibleName(words)
+
+
+class Fold(QWidget):
+    """Choices that most people never need, behind a button that opens them."""
+
+    def __init__(self, title: str, *parts: Part) -> None:
+        super().__init__()
+        self._title = title
+        self._body = holding(column(*parts, spacing=GAP + 4))
+        self.button = button(title, lambda: self.set_open(not self.is_open), "quiet")
+        self.button.setAccessibleName(title)
+        self.setLayout(column(row(self.button, None), self._body))
+        self.set_open(False)
+
+    def set_open(self, is_open: bool) -> None:
+        self.is_open = is_open
+        self._body.setVisible(is_open)
+        self.button.setText(f"{'−' if is_open else '+'}  {self._title}")
+        self.button.setAccessibleDescription("Open" if is_open else "Closed")
+
+
+def click_through(surface: QWidget, target: QAbstractButton) -> None:
+    """A click anywhere on the surface presses the target."""
+    surface.installEventFilter(_ClickThrough(target))
+
+
+class _ClickThrough(QObject):
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        target = self.parent()
+        if event.type() == QEvent.Type.MouseButtonPress and isinstance(target, QAbstractButton):
+            target.setFocus()
+            target.click()
+            return True
+        return False
+
+
+def in_reading_order(widget: QWidget) -> list[QWidget]:
+    """The controls within a widget as they are laid out, whenever each was made."""
+    content = widget.widget() if isinstance(widget, QScrollArea) else widget
+    layout = content.layout() if content else None
+    if layout is None or isinstance(widget, Choice):
+        return [widget] if widget.focusPolicy() != Qt.FocusPolicy.NoFocus else []
+    return _laid_out(layout)
+
+
+def _laid_out(layout: QLayout) -> list[QWidget]:
+    controls: list[QWidget] = []
+    for item in filter(None, map(layout.itemAt, range(layout.count()))):
+        if (widget := item.widget()) is not None:
+            controls += in_reading_order(widget)
+        elif (inner := item.layout()) is not None:
+            controls += _laid_out(inner)
+    return controls

@@ -1,0 +1,67 @@
+"""What the six pages have in common."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from core.problems import Problem
+from gui.theme import MARGIN, PAGE_MARGIN
+from gui.widgets.controls import Part, column, scrolling
+from gui.wizard.checker import Checker
+from gui.wizard.fields import Field, Fold
+
+
+def mistake(message: str, field: str | None = None) -> Problem:
+    return Problem("error", message, field=field)
+
+
+class Page(QWidget):
+    """A view of the draft. It keeps no answer of its own, which is why Back loses nothing."""
+
+    step: ClassVar[str]
+    title: ClassVar[str]
+    introduction: ClassVar[str]
+
+    finished = Signal()  # the user's last act answered the page, so the wizard moves on
+
+    def __init__(self, checker: Checker) -> None:
+        super().__init__()
+        self.checker = checker
+        self.draft = checker.draft
+        self.fields: dict[str, Field] = {}  # by the name that `Problem.field` uses
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def settles(self, problem: Problem) -> bool:
+        """Whether the choice that settles one of the review's problems is made on this page."""
+        return problem.field in self.fields
+
+    def mistakes(self) -> list[Problem]:
+        """What stands between this page and the next."""
+        return [p for p in self.checker.problems if p.severity == "error" and self.settles(p)]
+
+    def mark(self, mistakes: Sequence[Problem]) -> None:
+        for field in set(self.fields.values()):
+            field.mark([p.message for p in mistakes if self.fields.get(p.field or "") is field])
+
+    def point_to(self, problem: Problem) -> None:
+        """Bring the control that settles a problem into view, and put the cursor there."""
+        if (field := self.fields.get(problem.field or "")) is None:
+            return
+        for fold in self.findChildren(Fold):
+            if fold.isAncestorOf(field):
+                fold.set_open(True)
+        field.take_focus()
+        self._area.ensureWidgetVisible(field)
+
+    def lay_out(self, *parts: Part, grow: QWidget | None = None) -> None:
+        content = column(*parts, spacing=MARGIN - 4)
+        content.setContentsMargins(PAGE_MARGIN, 0, PAGE_MARGIN, MARGIN - 4)
+        if grow is not None:
+            content.setStretchFactor(grow, 1)
+        self._area = scrolling(content)
+        self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setLayout(column(self._area))

@@ -1,0 +1,90 @@
+"""Step 1: which clinical question the model answers."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QButtonGroup, QFrame, QGridLayout, QRadioButton
+
+from core.problems import Problem
+from core.setup import Source
+from core.study import Question
+from gui.theme import GAP, MARGIN
+from gui.widgets.controls import button, column, label, row, set_tone, tooltip
+from gui.wizard.checker import Checker
+from gui.wizard.fields import Field, click_through
+from gui.wizard.page import Page, mistake
+from resources import EXAMPLES
+
+MOST_ACROSS = 3
+
+
+class QuestionCard(QFrame):
+    def __init__(
+        self, question: Question, choose: Callable[[], None], try_example: Callable[[], None]
+    ) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.option = QRadioButton()
+        self.option.setAccessibleName(question.title)
+        self.option.setAccessibleDescription(f"{question.description} {question.needs}")
+        self.option.clicked.connect(lambda: choose())
+        click_through(self, self.option)
+        self.example = button("Use the example cohort", try_example, "quiet")
+        self.example.setAccessibleName(f"Use the example cohort for: {question.title}")
+        self.example.setToolTip(tooltip(question.example.credit))
+        heading = row(self.option, label(question.title, "heading"), spacing=2)
+        heading.setStretch(1, 1)
+        needs = column(label("The file you need", "strong"), label(question.needs, "muted"))
+        needs.setSpacing(2)
+        parts = (heading, label(question.description), needs, None, row(self.example, None))
+        self.setLayout(column(*parts, spacing=GAP, margin=MARGIN))
+
+
+class QuestionPage(Page):
+    step = "Question"
+    title = "What do you want to find out?"
+    introduction = "Everything is worked out on this computer. Your data never leaves it."
+
+    def __init__(self, checker: Checker) -> None:
+        super().__init__(checker)
+        self.cards: dict[str, QuestionCard] = {}
+        self._options = QButtonGroup(self)
+        self._grid = QGridLayout()
+        self._grid.setSpacing(MARGIN - 4)
+        self.fields = {"study": Field("", self._grid)}
+        self.lay_out(self.fields["study"], None)
+
+    def refresh(self) -> None:
+        if not self.cards:
+            self._make_cards(self.checker.questions)
+        self._options.setExclusive(False)
+        for study, card in self.cards.items():
+            chosen = study == self.draft.setup.study
+            card.option.setChecked(chosen)
+            set_tone(card, "chosen" if chosen else "")
+        self._options.setExclusive(True)
+
+    def mistakes(self) -> list[Problem]:
+        return [] if self.checker.question else [mistake("Choose a question.", "study")]
+
+    def _make_cards(self, questions: tuple[Question, ...]) -> None:
+        for index, question in enumerate(questions):
+            card = self.cards[question.study] = self._card(question)
+            self._options.addButton(card.option)
+            self._grid.addWidget(card, *divmod(index, MOST_ACROSS))
+            self._grid.setColumnStretch(index % MOST_ACROSS, 1)
+
+    def _card(self, question: Question) -> QuestionCard:
+        def choose() -> None:
+            if question.study != self.draft.setup.study:
+                self.draft.change(study=question.study, settings={})
+
+        def try_example() -> None:
+            example = question.example
+            source = Source(str(EXAMPLES / example.file))
+            self.draft.start(replace(example.setup, example=True), source)
+            self.finished.emit()
+
+        return QuestionCard(question, choose, try_example)

@@ -1,0 +1,202 @@
+"""The "New model" wizard: six pages, and the way from one to the next."""
+
+from itertools import pairwise
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractButton, QApplication, QProgressBar, QStackedWidget, QWidget
+
+from core.problems import Problem
+from core.setup import Setup, Source
+from gui.theme import GAP, MARGIN, PAGE_MARGIN
+from gui.widgets.controls import button, column, label, row
+from gui.wizard.check_page import CheckPage
+from gui.wizard.checker import Checker
+from gui.wizard.data_page import DataPage
+from gui.wizard.fields import in_reading_order
+from gui.wizard.outcome_page import OutcomePage
+from gui.wizard.page import Page
+from gui.wizard.predictors_page import PredictorsPage
+from gui.wizard.question_page import QuestionPage
+from gui.wizard.steps import StepBar
+from gui.wizard.to_fix import ToFix
+from gui.wizard.train_page import TrainPage
+
+DATA = 1
+
+
+class Wizard(QWidget):
+    train_requested = Signal(object, object)  # Source, Setup
+
+    def __init__(self, store_path: Path) -> None:
+        super().__init__()
+        self.checker = checker = Checker(store_path, self)
+        self.pages = _pages(checker)
+        self._heading_for: int | None = None  # the page that Next is waiting to reach
+        self._shows_mistakes = False
+        self._stack = QStackedWidget()
+        for page in self.pages:
+            self._stack.addWidget(page)
+            page.finished.connect(self._go_on)
+        self.steps = StepBar([page.step for page in self.pages])
+        self.steps.chosen.connect(self._go_to)
+        self.to_fix = ToFix()
+        self.to_fix.chosen.connect(lambda problem: self.page.point_to(problem))
+        self.setLayout(column(self._header(), self._stack, self._footer(), spacing=0))
+        self.setAcceptDrops(True)
+        self.setAccessibleName("New model")
+        checker.changed.connect(self._refresh)
+        self._show_page(0)
+
+    @property
+    def page(self) -> Page:
+        return self.pages[self._stack.currentIndex()]
+
+    def start_over(self) -> None:
+        self._show_page(0)
+        self.checker.draft.start(Setup(study=""), None)
+
+    def reuse(self, setup: Setup, source: Source | None) -> None:
+        """Open on the Data page, where the same file can be kept or a newer one chosen."""
+        self._show_page(DATA)
+        self.checker.draft.reuse(setup, source)
+
+    def shut_down(self) -> None:
+        self.checker.worker.stop()
+
+    def _header(self) -> QWidget:
+        self._title = label(role="title")
+        self._introduction = label(role="muted")
+        self._start_again = button("Start again", self.start_over, "quiet")
+        steps = row(self.steps, None, self._start_again)
+        steps.setStretch(0, 20)
+        words = column(self._title, self._introduction, spacing=2)
+        layout = column(steps, words, self.to_fix, spacing=GAP + 2)
+        layout.setContentsMargins(PAGE_MARGIN, MARGIN - 4, PAGE_MARGIN, MARGIN - 4)
+        header = QWidget()
+        header.setLayout(layout)
+        return header
+
+    def _footer(self) -> QWidget:
+        self.back = button("Back", lambda: self._go_to(self._stack.currentIndex() - 1))
+        self.next = button("Next", self._go_on, "primary")
+        self.next.setMinimumWidth(120)
+        self._activity = label(role="muted", wrap=False)
+        self._progress = QProgressBar()
+        self._progress.setRange(0, 0)
+        self._progress.setFixedWidth(80)
+        self._progress.setTextVisible(False)
+        self._progress.setAccessibleName("Working")
+        layout = row(self.back, None, self._activity, self._progress, self.next, spacing=MARGIN)
+        layout.setContentsMargins(PAGE_MARGIN, GAP, PAGE_MARGIN, MARGIN - 4)
+        footer = QWidget()
+        footer.setLayout(layout)
+        return footer
+
+    def _go_on(self) -> None:
+        self._go_to(self._stack.currentIndex() + 1)
+
+    def _go_to(self, index: int) -> None:
+        if index <= self._stack.currentIndex():
+            self._show_page(max(index, 0))
+        else:
+            self.checker.try_again()
+            self._heading_for = index
+            self._refresh()
+
+    def _show_page(self, index: int, *, with_mistakes: bool = False) -> None:
+        self._heading_for, self._shows_mistakes = None, with_mistakes
+        self._stack.setCurrentIndex(index)
+        self.steps.show_step(index)
+        self._title.setText(self.page.title)
+        self._introduction.setText(self.page.introduction)
+        self.back.setVisible(index > 0)
+        self.next.setText("Train the model" if self.page is self.pages[-1] else "Next")
+        self._refresh()
+        if self.isVisible():
+            self._place_cursor()
+
+    def _refresh(self) -> None:
+        if self._heading_for is not None and self._can_judge(self._heading_for):
+            self._advance(self._heading_for)
+            return
+        self.page.refresh()
+        self._activity.setText(self.checker.activity)
+        self._progress.setVisible(bool(self.checker.activity))
+        self._start_again.setVisible(self.checker.draft.source is not None)
+        if not (self._shows_mistakes and self.checker.activity):
+            mistakes = self._mistakes(self.page) if self._shows_mistakes else []
+            self._shows_mistakes = bool(mistakes)
+            self.page.mark(mistakes)
+            self.to_fix.show_mistakes(mistakes or self.checker.failure)
+
+    def _can_judge(self, target: int) -> bool:
+        """Pages after the first are judged by the review, so it must be the current one."""
+        return not self.checker.activity or (target <= DATA and bool(self.checker.questions))
+
+    def _mistakes(self, page: Page) -> list[Problem]:
+        return list(self.checker.failure) or page.mistakes()
+
+    def _advance(self, target: int) -> None:
+        """Every page on the way must be right, even one that was right when it was left."""
+        for index, page in enumerate(self.pages[:target]):
+            if self._mistakes(page):
+                self._show_page(index, with_mistakes=True)
+                return
+        self._show_page(min(target, len(self.pages) - 1))
+        if target == len(self.pages):
+            checker = self.checker
+            setup = checker.draft.finished(checker.filled, checker.predictors)
+            self.train_requested.emit(checker.draft.source, setup)
+
+    def _place_cursor(self) -> None:
+        self.page.setFocus()  # so that Tab reaches the page's first control
+        if self._shows_mistakes:
+            self.page.point_to(self._mistakes(self.page)[0])
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.checker.list_models()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        # Qt's own order is the order in which controls were made, and pages make some late.
+        controls = [self.page, *in_reading_order(self.page), self.next, self.back]
+        controls[:0] = [*self.steps.steps, self._start_again, *in_reading_order(self.to_fix)]
+        for before, after in pairwise(controls):
+            QWidget.setTabOrder(before, after)
+        return super().focusNextPrevChild(forward)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        focused = QApplication.focusWidget()
+        with_alt = event.modifiers() == Qt.KeyboardModifier.AltModifier
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if isinstance(focused, QAbstractButton):
+                focused.click()
+        elif with_alt and event.key() == Qt.Key.Key_Left:
+            self.back.click()
+        elif with_alt and event.key() == Qt.Key.Key_Right:
+            self.next.click()
+        else:
+            super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if self._stack.currentIndex() <= DATA and _dropped_file(event):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _dropped_file(event):
+            event.acceptProposedAction()
+            self.checker.draft.choose_file(path)
+            if self.checker.question:
+                self._show_page(DATA)
+
+
+def _pages(checker: Checker) -> list[Page]:
+    question = QuestionPage(checker)
+    choosing = [DataPage(checker), OutcomePage(checker), PredictorsPage(checker)]
+    train = TrainPage(checker)
+    return [question, *choosing, CheckPage(checker, later=train), train]
+
+
+def _dropped_file(event: QDropEvent) -> str:
+    return next((url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()), "")

@@ -1,0 +1,30 @@
+"""How the wizard words what the reader found."""
+
+from core.report.wording import listed
+from core.review import ColumnSummary
+from core.schema import show_number
+
+KINDS = {
+    "number": "Number",
+    "category": "Category",
+    "date": "Date",
+    "identifier": "Identifier",
+    "text": "Free text",
+}
+LEVELS_NAMED = 6
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def values_of(column: ColumnSummary) -> str:
+    if column.kind == "category":
+        return listed(list(column.levels), LEVELS_NAMED)
+    if column.lowest is None or column.highest is None:
+        return count(column.distinct, "different value")
+    low, high = (
+        edge if isinstance(edge, str) else show_number(edge, 4)
+        for edge in (column.lowest, column.highest)
+    )
+    return f"{low} to {high}"
