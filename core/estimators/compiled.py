@@ -21,6 +21,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
 
 
+def summing_kernel(function: Function) -> Function:
+    """A kernel whose sums may be regrouped into vector code, the same way on every run."""
+    return cast(Function, numba.njit(nogil=True, cache=True, fastmath={"reassoc"})(function))
+
+
 def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))

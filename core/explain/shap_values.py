@@ -1,0 +1,58 @@
+"""SHAP values of the risk on the screen: one for each clinical variable."""
+
+import numpy as np
+
+from core.arrays import Floats, Integers
+from core.estimators.compiled import on_threads, shares
+from core.estimators.ensemble import Member
+from core.estimators.fitted_forest import Forest
+from core.explain.hazard_shap import hazard_shap
+from core.explain.routes import STEPS, Routes, plan_routes
+from core.explain.tree_shap import tree_shap
+from core.risk_model import RiskModel
+
+SEED = 0  # the same patient always gets the same explanation
+PATIENTS_AT_ONCE = 512
+
+
+def shap_values(
+    model: RiskModel,
+    values: Floats,
+    background: Floats,
+    horizon: float,
+    threads: int = 1,
+    steps: int = STEPS,
+) -> Floats:
+    """Patients x variables. A row adds up to that patient's risk less the background's mean.
+
+    SHAP is linear, so the ensemble's values are the mean of its members'.
+    """
+    # Numbered as the blueprint orders them, so that a file's order of columns changes nothing.
+    shown = model.blueprint.variable
+    is_first = np.diff(shown, prepend=-1) != 0
+    used, variable = shown[is_first], is_first.cumsum() - 1
+    design, others = model.blueprint.design(values), model.blueprint.design(background)
+    routes = plan_routes(len(used), len(background), SEED, steps)
+    shap = np.zeros(values.shape)
+
+    def explain(rows: slice) -> None:
+        members = model.ensemble.members
+        each = [_member(one, horizon, design[rows], others, variable, routes) for one in members]
+        shap[rows, used] = np.mean(each, axis=0)
+
+    on_threads(explain, shares(len(values), max(threads, len(values) // PATIENTS_AT_ONCE)), threads)
+    return shap
+
+
+def _member(
+    member: Member,
+    horizon: float,
+    design: Floats,
+    background: Floats,
+    variable: Integers,
+    routes: Routes,
+) -> Floats:
+    if isinstance(member, Forest):
+        leaf_risk = member.leaf_risk(horizon)
+        return tree_shap(member.trees, leaf_risk, design, background, variable, routes.variables)
+    return hazard_shap(member, horizon, design, background, variable, routes)
