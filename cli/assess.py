@@ -1,0 +1,68 @@
+"""`prognoscope assess`"""
+
+from pathlib import Path
+
+import click
+
+from cli.models import identity, version_option
+from cli.output import Answer, answering
+from core import assess as assessing
+from core.entry import read_number
+from core.problems import refusal
+from core.report.patient import patient_result
+from core.schema import Schema
+from models_store.store import Store
+
+
+@click.command()
+@click.argument("name")
+@click.argument("answers", nargs=-1, metavar="VARIABLE=VALUE...")
+@click.option("--horizon", metavar="T", help="By default, the model's first.")
+@version_option
+@answering
+def assess(
+    name: str, answers: tuple[str, ...], horizon: str | None, version: int | None, store_path: Path
+) -> Answer:
+    """Give one patient's risk and explain it. A VALUE may be "unknown"."""
+    store = Store(store_path)
+    listing = store.find(name, version)
+    model = store.load(listing.id)
+    time = None if horizon is None else read_number(horizon, field="horizons")
+    result = assessing.assess(model, _entries(answers, model.schema), time)
+    filled = {
+        variable.name: variable.show(result.values[variable.name])
+        for variable in model.schema.variables
+        if variable.name in result.unknown
+    }
+    cautions = [str(caution) for caution in result.cautions]
+    cautions += [
+        f'"{name}" is unknown, and was taken as {value}.' for name, value in filled.items()
+    ]
+    answer = {
+        "name": listing.name,
+        "version": listing.version,
+        "horizon": result.horizon,
+        "risk": result.risk,
+        "low": result.low,
+        "high": result.high,
+        "baseline": result.baseline,
+        "contributions": result.contributions,
+        "filled_in": filled,
+        "cautions": cautions,
+    }
+    return Answer(answer, (identity(listing), *patient_result(model, result)))
+
+
+def _entries(answers: tuple[str, ...], schema: Schema) -> dict[str, str]:
+    """A name or a level may itself hold "=", so a known name decides where to cut."""
+    known, entries = {name.casefold() for name in schema.names}, {}
+    for answer in answers:
+        cuts = [place for place, sign in enumerate(answer) if sign == "="]
+        if not cuts:
+            raise refusal(f'"{answer}" has no "=".', 'Write each answer as "Age (years)=61".')
+        cut = max((c for c in cuts if answer[:c].strip().casefold() in known), default=cuts[0])
+        name = answer[:cut].strip()
+        if name in entries:
+            raise refusal("This is answered twice.", "Give it once.", column=name)
+        entries[name] = answer[cut + 1 :]
+    return entries

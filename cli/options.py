@@ -1,0 +1,182 @@
+"""The options that describe a file and a set-up, and how they change a `Setup`."""
+
+from collections.abc import Callable
+from dataclasses import fields, replace
+from typing import Any, TypeVar, get_args
+
+import click
+
+from core.entry import read_number
+from core.schema import Kind
+from core.setup import (
+    ColumnChoice,
+    DateOrder,
+    DecimalMark,
+    DesignKind,
+    Effort,
+    Reading,
+    RowFilter,
+    Setup,
+    Source,
+    TimeUnit,
+)
+from core.study import Setting
+
+Choices = TypeVar("Choices")
+Given = dict[str, Any]  # the options' values, by the name of the field that each one sets
+
+
+def _option(names: str, takes: Any, words: str, many: bool = False) -> click.Option:
+    """`takes` is the values' placeholders, a `Literal` of choices, a click type, or None."""
+    kind: dict[str, Any] = {"type": takes}
+    if takes is None:
+        kind = {"is_flag": True}
+    elif isinstance(takes, str):
+        kind = {"metavar": takes, "nargs": len(takes.split())}
+    elif get_args(takes):
+        kind = {"type": click.Choice(get_args(takes), case_sensitive=False)}
+    words += " May be repeated." if many else ""
+    return click.Option(names.split(), help=words, multiple=many, **kind)
+
+
+SOURCE = [
+    _option("--sheet", "NAME", "The workbook's sheet that holds the table."),
+    _option("--header-row", click.IntRange(1), "The row of the column names."),
+    _option("--dictionary", "FILE", "A REDCap data dictionary or a SAS catalogue."),
+]
+READING = [
+    _option("--date-order", DateOrder, "How to read 01/02/2024."),
+    _option("--decimal-mark", DecimalMark, "How to read 1,234 and 1.234."),
+    _option("--missing", "VALUE", "A cell that means unknown in any column.", True),
+    _option("--column-missing", "COL VALUE", "A cell that means unknown in one column.", True),
+    _option("--genuine", "COL VALUE", "A suspected missing code that is a real value.", True),
+    _option("--merge", "COL LEVEL INTO", "Count one level as another.", True),
+]
+COLUMNS = [
+    click.Option(
+        ["--column-type"],
+        type=(str, click.Choice(get_args(Kind), case_sensitive=False)),
+        metavar="COL TYPE",
+        multiple=True,
+        help=f"One of {', '.join(get_args(Kind))}. May be repeated.",
+    ),
+    _option("--column-label", "COL TEXT", "The name to show.", True),
+    _option("--column-unit", "COL UNIT", "The unit to show.", True),
+    _option("--level", "COL LEVEL", "The next level in a category's order.", True),
+    _option("--range", "COL LOW HIGH", 'The possible values; "" leaves an end open.', True),
+]
+COHORT = [
+    _option("--id", "COL", "The patient's identifier."),
+    _option("--predictor predictors", "COL", "By default, all that pass the checks.", True),
+    _option("--exclude", "COL", "Not a predictor.", True),
+]
+ROWS = [
+    _option("--include", "COL VALUE", "Use only the rows with such a value.", True),
+    _option("--include-range", "COL LOW HIGH", 'Use only these rows; "" is open.', True),
+    _option("--leave-out-faulty", None, "Leave out and count the rows that have errors."),
+]
+FOLLOW_UP = [
+    _option("--time", "COL", "The length of follow-up."),
+    _option("--start-date", "COL", "The start of follow-up, in place of --time."),
+    _option("--end-date", "COL", "The date of the event or of censoring."),
+    _option("--last-contact", "COL", "The date to use where the end date is empty."),
+    _option("--study-end", "YYYY-MM-DD", "The day on which all follow-up stops."),
+    _option("--status", "COL", "Whether the event happened."),
+    _option("--event", "VALUE", "A status that is the event. Never guessed.", True),
+    _option("--censored", "VALUE", "A status that means no event so far.", True),
+    _option("--competing", "VALUE", "A status that rules the event out.", True),
+    _option("--entry", "COL", "The time at which a patient joined, if later than zero."),
+    _option("--time-unit", TimeUnit, "Unless the column's name or the dates give it."),
+    _option("--horizon horizons", "T", "A time by which to give the risk.", True),
+]
+TRAINING = [
+    _option("--effort", Effort, "By default standard."),
+    _option("--seed", click.IntRange(0, 2**32 - 1), "By default 1."),
+    _option("--moment", "TEXT", 'When the model will be used: "on admission".'),
+    _option("--population", "TEXT", "Who the model is for."),
+    _option("--event-phrase", "TEXT", 'Completes "12 in 100 patients ...": "had a relapse".'),
+    _option("--design kind", DesignKind, "How to validate; by default cross-validation."),
+    _option("--split-column", "COL", "The date or the site to split by."),
+    _option("--split-date", "YYYY-MM-DD", "Hold out the patients from this day on."),
+    _option("--hold-out-share", click.FloatRange(0.05, 0.9), "By default 0.25."),
+    _option("--folds", click.IntRange(2, 20), "By default as the effort sets."),
+    _option("--repeats", click.IntRange(1, 100), "Of the cross-validation."),
+]
+
+
+def with_options(*groups: list[click.Option]) -> Callable[[click.Command], click.Command]:
+    def add(command: click.Command) -> click.Command:
+        command.params += [option for group in groups for option in group]
+        return command
+
+    return add
+
+
+def setting_option(setting: Setting) -> click.Option:
+    kind = (
+        click.Choice(list(setting.choices)) if setting.choices else click.IntRange(*setting.limits)
+    )
+    words = setting.help + (f" By default {setting.default}." if setting.default else "")
+    return _option(f"--{setting.name.replace('_', '-')}", kind, words)
+
+
+def source_from(file: str, given: Given) -> Source:
+    return _updated(Source(file), given)
+
+
+def setup_from(start: Setup, given: Given, settings: tuple[Setting, ...] = ()) -> Setup:
+    """`start`, changed by every option that was given."""
+    chosen = {s.name: str(given[s.name]) for s in settings if given.get(s.name) is not None}
+    return replace(
+        _updated(start, given),
+        reading=_reading(start.reading, given),
+        include=_filters(given) or start.include,
+        outcome=_updated(start.outcome, given),
+        design=_updated(start.design, given),
+        settings=start.settings | chosen,
+    )
+
+
+def _updated(choices: Choices, given: Given) -> Choices:
+    values = {field.name: given.get(field.name) for field in fields(choices)}  # type: ignore[arg-type]
+    changes = {k: v for k, v in values.items() if v is not None and v is not False and v != ()}
+    return replace(choices, **changes)  # type: ignore[type-var]
+
+
+def _reading(start: Reading, given: Given) -> Reading:
+    columns = dict(start.columns)
+
+    def choice(name: str) -> ColumnChoice:
+        return columns.get(name, ColumnChoice())
+
+    for option, field in (
+        ("column_type", "kind"),
+        ("column_label", "label"),
+        ("column_unit", "unit"),
+    ):
+        for name, value in given.get(option, ()):
+            columns[name] = replace(choice(name), **{field: value})
+    for option, field in (("column_missing", "missing"), ("genuine", "genuine")):
+        for name, value in given.get(option, ()):
+            columns[name] = _updated(choice(name), {field: (*getattr(choice(name), field), value)})
+    for name, levels in _grouped(given.get("level", ())).items():
+        columns[name] = replace(choice(name), levels=levels)
+    for name, level, into in given.get("merge", ()):
+        columns[name] = replace(choice(name), merges=choice(name).merges | {level: into})
+    for name, *ends in given.get("range", ()):
+        low, high = (read_number(end, column=name, field="range") if end else None for end in ends)
+        columns[name] = replace(choice(name), lowest=low, highest=high)
+    missing = (*start.missing, *given.get("missing", ()))
+    return replace(_updated(start, given), missing=missing, columns=columns)
+
+
+def _filters(given: Given) -> tuple[RowFilter, ...]:
+    ranges = given.get("include_range", ())
+    return (
+        *(RowFilter(name, values) for name, values in _grouped(given.get("include", ())).items()),
+        *(RowFilter(name, (), low or None, high or None) for name, low, high in ranges),
+    )
+
+
+def _grouped(pairs: tuple[tuple[str, str], ...]) -> dict[str, tuple[str, ...]]:
+    return {name: tuple(value for each, value in pairs if each == name) for name, _ in pairs}

@@ -1,0 +1,169 @@
+"""A trained model applied to one patient, or to a list of them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from difflib import get_close_matches
+
+import numpy as np
+
+from core.arrays import Floats
+from core.cohort import PatientList
+from core.entry import UNKNOWN, range_caution, read_entry
+from core.estimators.compiled import cores, on_threads, shares
+from core.explain.shap_values import shap_values
+from core.learners.refits import risk_range
+from core.model import TrainedModel
+from core.prediction import Assessment, Form, RiskCurve
+from core.problems import Problem, Refusal, refusal
+from core.progress import Meter
+from core.report.wording import duration, listed, quoted
+from core.schema import Schema
+
+CELLS_AT_ONCE = 400_000
+EXPLAINED_AT_ONCE = 256
+ALL_UNKNOWN = "Nothing is known about this patient, so no risk is given."
+
+Cell = str | float | None
+
+
+def form(model: TrainedModel) -> Form:
+    setup = model.setup
+    horizons = {horizon: duration(horizon, setup) for horizon in model.horizons}
+    status = model.validation.status
+    return Form(model.schema, horizons, setup.moment, setup.population, status, setup.example)
+
+
+def assess(
+    model: TrainedModel, entries: dict[str, str], horizon: float | None = None
+) -> Assessment:
+    """`entries` has an answer for every variable, as typed; "unknown" is an answer."""
+    horizon = supported(model, model.horizons[0] if horizon is None else horizon)
+    given = _read_entries(model.schema, entries)
+    values = model.predictor.blueprint.fill(given)
+    times = np.union1d(model.times, [horizon])
+    design, at = model.predictor.blueprint.design(values), np.searchsorted(times, horizon)
+    risk = model.predictor.risk(values, times)[0]
+    low, high = risk_range(risk, np.array([each.risk(design, times)[0] for each in model.refits]))
+    shap = shap_values(model.predictor, values, model.background, horizon)[0]
+    names = model.schema.names
+    return Assessment(
+        horizon=horizon,
+        risk=float(risk[at]),
+        low=float(low[at]),
+        high=float(high[at]),
+        curve=RiskCurve(times, risk, low, high),
+        baseline=average_risk(model, horizon),
+        contributions=dict(zip(names, shap.tolist(), strict=True)),
+        values=dict(zip(names, values[0].tolist(), strict=True)),
+        unknown=tuple(name for name, gap in zip(names, np.isnan(given[0]), strict=True) if gap),
+        cautions=_cautions(model.schema, given[0]),
+    )
+
+
+def average_risk(model: TrainedModel, horizon: float) -> float:
+    return float(model.predictor.risk(model.background, np.array([horizon])).mean())
+
+
+def supported(model: TrainedModel, horizon: float) -> float:
+    if not 0 < horizon <= model.longest_horizon:
+        message = f"This model gives no risk at {duration(horizon, model.setup)}."
+        longest = duration(model.longest_horizon, model.setup)
+        remedy = f"Choose a time above 0, up to the longest supported: {longest}."
+        raise refusal(message, remedy, field="horizons")
+    return horizon
+
+
+def score_list(
+    model: TrainedModel, patients: PatientList, explain: bool, meter: Meter
+) -> tuple[list[str], Iterator[list[Cell]]]:
+    """The columns and rows of the results, in the list's order, made a share at a time."""
+    columns = [f"risk_{typed}" for typed in model.setup.horizons]
+    if explain:
+        columns += ["shap_baseline", *(f"shap_{name}" for name in model.schema.names)]
+    count, variables = patients.values.shape
+    at_once = EXPLAINED_AT_ONCE if explain else max(1, CELLS_AT_ONCE // variables)
+
+    def rows() -> Iterator[list[Cell]]:
+        for share in shares(count, -(-count // at_once)):
+            given = patients.values[share]
+            numbers = _numbers(model, given, explain).tolist()
+            notes = _notes(model, given)
+            for place, note, cells in zip(range(count)[share], notes, numbers, strict=True):
+                note = patients.refused.get(place, note)
+                scored = place not in patients.refused and note != ALL_UNKNOWN
+                yield [patients.ids[place], *(cells if scored else [None] * len(cells)), note]
+            meter.advance(len(given) / max(count, 1))
+
+    return [patients.id_title, *columns, "note"], rows()
+
+
+def _numbers(model: TrainedModel, given: Floats, explain: bool) -> Floats:
+    times, threads = np.unique(model.horizons), cores()
+    parts = shares(len(given), threads)
+    risks = on_threads(lambda rows: model.predictor.risk(given[rows], times), parts, threads)
+    risk = np.concatenate(risks)[:, np.searchsorted(times, model.horizons)]
+    if not explain:
+        return risk
+    shap = shap_values(model.predictor, given, model.background, model.horizons[0], threads)
+    return np.c_[risk, np.full(len(given), average_risk(model, model.horizons[0])), shap]
+
+
+def _notes(model: TrainedModel, given: Floats) -> list[str]:
+    variables, gaps = model.schema.variables, np.isnan(given)
+    low, high = np.array([variable.seen or (-np.inf, np.inf) for variable in variables]).T
+    outside, notes = (given < low) | (given > high), [""] * len(given)
+    for row in np.flatnonzero((gaps | outside).any(axis=1)).tolist():
+        parts = [
+            str(range_caution(variables[k], given[row, k])) for k in np.flatnonzero(outside[row])
+        ]
+        if unknown := [variables[k].name for k in np.flatnonzero(gaps[row])]:
+            parts.append(f"Unknown, so estimated: {listed(unknown)}.")
+        notes[row] = ALL_UNKNOWN if len(unknown) == len(variables) else " ".join(parts)
+    return notes
+
+
+def _cautions(schema: Schema, given: Floats) -> tuple[Problem, ...]:
+    cautions = map(range_caution, schema.variables, given.tolist())
+    return tuple(caution for caution in cautions if caution)
+
+
+def _read_entries(schema: Schema, entries: dict[str, str]) -> Floats:
+    """One row of values. Every mistake is reported at once."""
+    answers, problems = _by_variable(schema, entries)
+    values = np.full((1, len(schema.variables)), np.nan)
+    for index, text in answers.items():
+        try:
+            values[0, index] = read_entry(schema.variables[index], text)
+        except Refusal as refused:
+            problems += refused.problems
+    if missing := quoted(name for k, name in enumerate(schema.names) if k not in answers):
+        message = f"No answer was given for {listed(missing, 40)}."
+        problems.append(Problem("error", message, f'Give each a value, or "{UNKNOWN}".'))
+    if problems:
+        raise Refusal(*problems)
+    if np.isnan(values).all():
+        raise refusal(ALL_UNKNOWN, "Enter what is known.")
+    return values
+
+
+def _by_variable(schema: Schema, entries: dict[str, str]) -> tuple[dict[int, str], list[Problem]]:
+    """A variable answers to its name, in any letter case if that is unambiguous."""
+    exact = {name: index for index, name in enumerate(schema.names)}
+    loose: dict[str, list[int]] = {}
+    for name, index in exact.items():
+        loose.setdefault(name.casefold(), []).append(index)
+    answers, problems = dict[int, str](), []
+    for name, text in entries.items():
+        found = [exact[name]] if name in exact else loose.get(name.strip().casefold(), [])
+        problem = Problem("error", "This is answered twice.", "Give it once.", name)
+        if len(found) != 1:
+            near = get_close_matches(name, schema.names, cutoff=0.4) or list(schema.names)
+            remedy = f"It asks for {listed(quoted(near))}."
+            problems.append(
+                replace(problem, message="The model has no such variable.", remedy=remedy)
+            )
+        elif found[0] in answers:
+            problems.append(problem)
+        else:
+            answers[found[0]] = text
+    return answers, problems

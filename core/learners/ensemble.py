@@ -1,0 +1,97 @@
+"""Prepare a cohort, tune each member, and average the members' risks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from core.arrays import Flags
+from core.cohort import Cohort
+from core.estimators.ensemble import Ensemble, Member
+from core.estimators.grid import time_grid
+from core.learners.cox import search_elastic_net, search_plain_cox
+from core.learners.forest import search_forest
+from core.learners.learner import Fit, Work
+from core.learners.network import search_network
+from core.learners.tuning import NotFitted, Rows, Search
+from core.prepare.blueprint import learn_blueprint
+from core.problems import refusal
+from core.progress import Meter
+from core.risk_model import RiskModel
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    search: Callable[[Rows, Meter], Search]
+    cost: float  # relative, for the progress bar
+
+
+PLAIN_COX = Method("Plain Cox regression", search_plain_cox, 0.02)
+ELASTIC_NET = Method("Elastic-net Cox regression", search_elastic_net, 0.15)
+NETWORK = Method("Survival network", search_network, 0.35)
+
+
+def forest_method(fixed: dict[str, Any]) -> Method:
+    return Method("Survival forest", partial(search_forest, fixed=fixed), 0.5)
+
+
+@dataclass(frozen=True)
+class EnsembleLearner:
+    """Plain Cox regression is always fitted beside the members, to be compared with."""
+
+    members: tuple[Method, ...]
+    gaps_from_others: bool = True
+
+    def fit(self, cohort: Cohort, work: Work) -> Fit:
+        blueprint, left_out = learn_blueprint(cohort.schema, cohort.values, self.gaps_from_others)
+        design, times = blueprint.design(cohort.values), time_grid(cohort.outcome, work.horizons)
+        rows = Rows(design, cohort.outcome, times, work.budget, work.seed, work.threads)
+        searches, fitted = _fit_each(tuple(dict.fromkeys((*self.members, PLAIN_COX))), rows, work)
+        titles = [member.title for member in self.members]
+        members = tuple(_required(title, fitted[title]) for title in titles)
+        title = titles[0] if len(titles) == 1 else "Ensemble"
+
+        def refit(patients: Flags, work: Work) -> Ensemble:
+            some = replace(rows[patients], budget=work.budget, seed=work.seed, threads=work.threads)
+            return Ensemble(tuple(searches[title].best.fit(some) for title in titles))
+
+        rivals = {
+            name: each if isinstance(each, str) else RiskModel(blueprint, Ensemble((each,)))
+            for name, each in fitted.items()
+            if name != title
+        }
+        return Fit(
+            title=title,
+            model=RiskModel(blueprint, Ensemble(members)),
+            rivals=rivals,
+            settings={name: searches[name].best.describe() for name in titles},
+            left_out=left_out,
+            failed_trials=sum(search.failed for search in searches.values()),
+            refit=refit,
+        )
+
+
+def _fit_each(
+    methods: tuple[Method, ...], rows: Rows, work: Work
+) -> tuple[dict[str, Search], dict[str, Member | str]]:
+    searches, fitted = {}, dict[str, Member | str]()
+    meters = work.meter.split(*(method.cost for method in methods))
+    for method, meter in zip(methods, meters, strict=True):
+        tuning, _ = meter.split(
+            min(len(rows.design), rows.budget.rows_to_tune), len(rows.design) / 2
+        )
+        searches[method.title] = search = method.search(rows, tuning)
+        try:
+            fitted[method.title] = search.best.fit(rows)
+        except NotFitted as reason:
+            fitted[method.title] = str(reason)
+        meter.advance()
+    return searches, fitted
+
+
+def _required(title: str, member: Member | str) -> Member:
+    if isinstance(member, str):
+        message = f"{title} cannot be fitted: {member}."
+        raise refusal(message, "Use fewer predictors or another learner.", field="learner")
+    return member

@@ -1,0 +1,77 @@
+"""The survival forest and the search for its settings, scored out of bag."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from core.estimators.fitted_forest import Forest
+from core.estimators.forest import Sampling, SplitRule, SurvivalForest
+from core.learners.tuning import Rows, Search, tuning_rows, untuned
+from core.progress import Meter
+from core.validate.brier import BrierScorer
+
+SMALLEST_LEAF = 5  # so that no leaf tells one patient's outcome
+LEAF_SIZES = (6, 12, 24, 48)
+TREES_TO_TUNE = 120
+MOST_VARIABLES = 150
+
+
+@dataclass(frozen=True)
+class ForestSettings:
+    leaf_size: int
+    variables: int
+    cuts: int = 8
+    leaf_events: int = 0
+    split_rule: SplitRule = "log-rank"
+    sampling: Sampling = "without-replacement"
+
+    def fit(self, rows: Rows) -> Forest:
+        return self.grow(rows, rows.budget.trees).forest_
+
+    def grow(self, rows: Rows, trees: int) -> SurvivalForest:
+        forest = SurvivalForest(
+            n_estimators=trees,
+            min_samples_leaf=max(self.leaf_size, SMALLEST_LEAF),
+            n_jobs=rows.threads,
+            random_state=rows.seed,
+            max_features=self.variables,
+            n_cuts=self.cuts,
+            min_events_leaf=self.leaf_events,
+            split_rule=self.split_rule,
+            sampling=self.sampling,
+            max_samples=rows.budget.rows_per_tree,
+        )
+        return forest.fit(rows.design, rows.outcome, rows.times)
+
+    def describe(self) -> str:
+        events = f" and {self.leaf_events} events" if self.leaf_events else ""
+        return (
+            f"{self.split_rule} rule, sampling {self.sampling.replace('-', ' ')}, "
+            f"{self.variables} variables and {self.cuts} cuts a split, "
+            f"leaves of at least {self.leaf_size} patients{events}"
+        )
+
+
+def search_forest(rows: Rows, meter: Meter, fixed: dict[str, Any]) -> Search:
+    """`fixed` holds the fields of `ForestSettings` that the user has set."""
+    patients, columns = rows.design.shape
+    few = math.ceil(math.sqrt(columns))
+    many = min(max(few, math.ceil(columns / 2)), MOST_VARIABLES)
+    if (sample := tuning_rows(rows)) is None:
+        leaf_size = int(np.clip(math.sqrt(patients) / 2, SMALLEST_LEAF, LEAF_SIZES[-1]))
+        return untuned(replace(ForestSettings(leaf_size, few), **fixed))
+    candidates = [ForestSettings(size, count) for size in LEAF_SIZES for count in (few, many)]
+    random = np.random.default_rng(rows.seed)
+    while len(candidates) < rows.budget.trials:
+        size, count, cuts = np.exp(random.uniform(np.log([5, 1, 1]), np.log([60, many + 1, 17])))
+        candidates.append(ForestSettings(int(size), int(count), int(cuts)))
+    trials = tuple(dict.fromkeys(replace(each, **fixed) for each in candidates))
+    scorer, losses = BrierScorer(sample.outcome, sample.times), []
+    for trial in trials:
+        # Only a subsample leaves every patient out of some trees.
+        forest = replace(trial, sampling="without-replacement").grow(sample, TREES_TO_TUNE)
+        losses.append(scorer.losses(forest.out_of_bag_risk(sample.design, sample.times)).mean())
+        meter.advance(1 / len(trials))
+    return Search(trials, np.array(losses))

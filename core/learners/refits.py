@@ -1,0 +1,63 @@
+"""A range for each patient's risk, from refits on random halves of the cohort.
+
+An estimate from half of the patients differs from the whole cohort's by as much as that differs
+from the mean over all possible cohorts. Halves therefore do the bootstrap's job at half its cost,
+and no patient appears twice in a leaf.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import stdtrit
+
+from core.arrays import Flags, Floats
+from core.cohort import TimeToEvent
+from core.estimators.compiled import on_threads
+from core.estimators.ensemble import Ensemble
+from core.learners.learner import Fit, Work
+from core.learners.tuning import NotFitted
+
+MOST_ROWS = 20_000  # past this a range is wider than chance alone would make it
+FEWEST_TREES = 20
+SMALLEST_RISK = 1e-4
+
+
+def refit_on_halves(fit: Fit, outcome: TimeToEvent, work: Work) -> tuple[Ensemble, ...]:
+    count = work.budget.refits
+    budget = replace(work.budget, trees=max(FEWEST_TREES, work.budget.trees // count))
+
+    def refit(seed: int) -> Ensemble | None:
+        work.meter.advance(1 / count)
+        try:
+            half = random_half(outcome, np.random.default_rng(seed))
+            return fit.refit(half, replace(work, budget=budget, seed=seed, threads=1))
+        except NotFitted:
+            return None
+
+    seeds = np.random.default_rng(work.seed).integers(2**32, size=count).tolist()
+    return tuple(each for each in on_threads(refit, seeds, work.threads) if each is not None)
+
+
+def random_half(outcome: TimeToEvent, random: np.random.Generator) -> Flags:
+    """Not stratified: the number of events is uncertain too. It has at least one."""
+    size = min((len(outcome) + 1) // 2, max(MOST_ROWS, 500 * len(outcome) // outcome.events))
+    while True:
+        half = random.permutation(len(outcome)) < size
+        if outcome.event[half].any():
+            return half
+
+
+def risk_range(risk: Floats, refitted: Floats) -> tuple[Floats, Floats]:
+    """A 95% range round `risk`, given each refit's risks along the first axis.
+
+    The spread is taken on the log cumulative hazard, so the range stays between 0 and 1.
+    """
+    if len(refitted) < 2:
+        return np.zeros_like(risk), np.ones_like(risk)
+    hazard = -np.log1p(-risk.clip(SMALLEST_RISK, 1 - SMALLEST_RISK))
+    # A refit with no event yet says "lower", not "infinitely lower".
+    others = np.maximum(-np.log1p(-refitted.clip(max=1 - SMALLEST_RISK)), hazard / 10)
+    spread = np.log(others).std(axis=0, ddof=1)
+    stretch = np.exp(stdtrit(len(refitted) - 1, 0.975) * spread)
+    low, high = -np.expm1(-hazard / stretch), -np.expm1(-hazard * stretch)
+    return np.minimum(low, risk), np.maximum(high, risk)

@@ -1,0 +1,59 @@
+"""A trained model, as it is stored. It holds no patient's row and no identifier."""
+
+from dataclasses import dataclass
+
+from core.arrays import Floats
+from core.blocks import Section
+from core.cohort import PatientFlow
+from core.estimators.ensemble import Ensemble
+from core.prediction import Estimate
+from core.problems import Problem
+from core.risk_model import RiskModel
+from core.schema import Schema
+from core.setup import Setup
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Performance on patients whom the fit never saw."""
+
+    status: str  # in a few words
+    description: str  # completes "Performance comes from ..."
+    patients: int
+    events: int
+    performance: tuple[Estimate, ...]
+
+    def estimate(self, measure: str, horizon: float | None = None) -> Estimate:
+        return next(e for e in self.performance if (e.measure, e.horizon) == (measure, horizon))
+
+
+@dataclass(frozen=True)
+class TrainedModel:
+    setup: Setup
+    schema: Schema
+    flow: PatientFlow
+    left_out: dict[str, str]  # columns that are not predictors, and why
+    problems: tuple[Problem, ...]
+    learner: str
+    settings: dict[str, str]  # as tuned, in words
+    predictor: RiskModel
+    refits: tuple[Ensemble, ...]  # on halves of the cohort, for each patient's range
+    background: Floats  # synthetic rows: the "average patient"
+    horizons: tuple[float, ...]
+    times: Floats  # from zero to the longest supported horizon, for curves
+    cohort_risk: Floats  # Kaplan-Meier, at `times`
+    validation: Validation
+    software: dict[str, str]
+    sections: tuple[Section, ...] = ()  # the study's analyses
+
+    @property
+    def longest_horizon(self) -> float:
+        return float(self.times[-1])
+
+
+@dataclass(frozen=True)
+class Training:
+    """A model, and the findings about individuals that are kept apart from it."""
+
+    model: TrainedModel
+    findings: tuple[Section, ...]

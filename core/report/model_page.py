@@ -1,0 +1,98 @@
+"""A model's page: its facts in plain words, then the study's analyses."""
+
+from core.blocks import Block, Facts, Section, Table, Text
+from core.entry import seen_range
+from core.model import TrainedModel
+from core.report.measures import calibration_in_words, ranking_in_words
+from core.report.wording import (
+    duration,
+    event_phrase,
+    listed,
+    percent,
+    with_interval,
+)
+
+INTENDED_USE = (
+    "The model supports clinical judgement and does not replace it. It is not a certified medical "
+    "device, and it says nothing about the effect of any treatment."
+)
+
+
+def model_page(model: TrainedModel, findings: tuple[Section, ...] = ()) -> tuple[Section, ...]:
+    """Sections of the same title become one."""
+    tabs: dict[str, tuple[Block, ...]] = {}
+    for section in (facts(model), *model.sections, *findings, _recipe(model)):
+        tabs[section.title] = (*tabs.get(section.title, ()), *section.blocks)
+    return tuple(Section(title, blocks) for title, blocks in tabs.items() if blocks)
+
+
+def question(model: TrainedModel) -> str:
+    phrase = event_phrase(model.setup)
+    return f"{phrase[:1].upper()}{phrase[1:]} within {duration(model.horizons[0], model.setup)}"
+
+
+def headline(model: TrainedModel) -> str:
+    concordance = model.validation.estimate("harrell_c")
+    return "C not estimable" if concordance.value is None else f"C {with_interval(concordance)}"
+
+
+def facts(model: TrainedModel) -> Section:
+    setup, flow, horizon = model.setup, model.flow, model.horizons[0]
+    times = listed([duration(each, setup) for each in model.horizons]).replace(" and ", " or ")
+    overall = percent(model.cohort_risk[model.times.searchsorted(horizon)])
+    example = Text("Trained on an example cohort. Not for clinical use.", "caution")
+    entries = (
+        (
+            "What it predicts",
+            f"The share of similar patients who {event_phrase(setup)} within {times}.",
+        ),
+        ("For whom", setup.population or "Not stated. Use it only for patients like the cohort's."),
+        ("When to use it", _sentence(setup.moment) or "When follow-up would start."),
+        ("From what", _sentence(listed([variable.label for variable in model.schema.variables]))),
+        (
+            "Trained on",
+            f"{flow.patients:,} patients, of whom {flow.events:,} {event_phrase(setup)}. "
+            f"Their risk within {duration(horizon, setup)} was {overall}.",
+        ),
+        ("How it was tested", f"By {model.validation.description}."),
+        ("How well it ranks", ranking_in_words(model.validation)),
+        ("How right the risks are", calibration_in_words(model.validation, horizon)),
+        (
+            "When not to use it",
+            f"Past {duration(model.longest_horizon, setup)}; for patients or values unlike the "
+            "cohort's; or in another hospital before it has been validated there.",
+        ),
+    )
+    blocks = (Facts("This model", entries), Text(INTENDED_USE, "muted"))
+    return Section("Overview", (example, *blocks) if setup.example else blocks)
+
+
+def _recipe(model: TrainedModel) -> Section:
+    versions = ", ".join(f"{name} {version}" for name, version in model.software.items())
+    entries = (
+        ("Learner", model.learner),
+        *((title, _sentence(words)) for title, words in model.settings.items()),
+        ("Effort", model.setup.effort.capitalize()),
+        ("Seed", str(model.setup.seed)),
+        ("Software", versions),
+    )
+    predictors = Table(
+        "Predictors",
+        "The model was trained on these values, and cautions against any other.",
+        ("Variable", "Seen in training"),
+        tuple((v.label, "; ".join(v.levels) or seen_range(v)) for v in model.schema.variables),
+    )
+    blocks: list[Block] = [Facts("How it was made", entries), predictors]
+    if model.left_out:
+        reading = "These columns of the file are not predictors."
+        blocks.append(Table("Left out", reading, ("Column", "Why"), tuple(model.left_out.items())))
+    if model.problems:
+        rows = tuple((problem.severity.capitalize(), str(problem)) for problem in model.problems)
+        blocks.append(
+            Table("Checks", "What the checks found before training.", ("Kind", "Finding"), rows)
+        )
+    return Section("Details", tuple(blocks))
+
+
+def _sentence(words: str) -> str:
+    return f"{words[:1].upper()}{words[1:].rstrip('.')}." if words else ""

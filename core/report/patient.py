@@ -1,0 +1,102 @@
+"""One patient's result, as a doctor reads it."""
+
+from core.blocks import Axis, Block, Curves, IconArray, Series, Step, Text, Waterfall
+from core.model import TrainedModel
+from core.prediction import Assessment
+from core.report.wording import (
+    duration,
+    event_phrase,
+    in_100,
+    listed,
+    natural_frequency,
+    percent,
+    time_axis_title,
+)
+
+MOST_STEPS = 10
+ASSOCIATION = (
+    "These figures show what went with the outcome in past patients. They do not show what "
+    "changing a value, or any treatment, would do."
+)
+
+
+def patient_result(model: TrainedModel, assessment: Assessment) -> tuple[Block, ...]:
+    within = f"within {duration(assessment.horizon, model.setup)}"
+    happened = f"{event_phrase(model.setup)} {within}"
+    return (
+        Text(f"{natural_frequency(assessment.risk)} similar patients {happened}.", "lead"),
+        Text(_range(assessment)),
+        *(Text(str(caution), "caution") for caution in assessment.cautions),
+        *_filled_in(model, assessment),
+        _icons(assessment, happened),
+        _curve(model, assessment),
+        _waterfall(model, assessment, within),
+        Text(ASSOCIATION, "muted"),
+    )
+
+
+def _range(assessment: Assessment) -> str:
+    decimals = int(assessment.risk < 0.1)
+    low, high = percent(assessment.low, decimals), percent(assessment.high, decimals)
+    return (
+        f"Risk {percent(assessment.risk, decimals)}, range {low} to {high}. The range covers "
+        "chance in who was in the training cohort, not differences between hospitals."
+    )
+
+
+def _filled_in(model: TrainedModel, assessment: Assessment) -> tuple[Text, ...]:
+    filled = [
+        f"{variable.label} {variable.show(assessment.values[variable.name])}"
+        for variable in model.schema.variables
+        if variable.name in assessment.unknown
+    ]
+    text = f"Filled in with an estimate: {listed(filled)}."
+    return (Text(text, "caution", "Unknown values"),) if filled else ()
+
+
+def _icons(assessment: Assessment, happened: str) -> IconArray:
+    count = in_100(assessment.risk)
+    return IconArray(
+        "100 similar patients",
+        f"{natural_frequency(assessment.risk)} {happened}.",
+        ((happened, count), ("did not", 100 - count)),
+    )
+
+
+def _curve(model: TrainedModel, assessment: Assessment) -> Curves:
+    curve, horizon = assessment.curve, assessment.horizon
+    when = duration(horizon, model.setup)
+    everyone = model.cohort_risk[model.times.searchsorted(horizon, side="right") - 1]
+    return Curves(
+        "Risk over time",
+        f"By {when}: {percent(assessment.risk)} for this patient, {percent(everyone)} in the "
+        "whole training cohort.",
+        Axis(time_axis_title(model.setup), low=0, high=model.longest_horizon),
+        Axis("Risk", percent=True, low=0),
+        (
+            Series("This patient", curve.times, curve.risk, curve.low, curve.high),
+            Series("Whole cohort", model.times, model.cohort_risk, reference=True),
+        ),
+        marks=((horizon, when),),
+    )
+
+
+def _waterfall(model: TrainedModel, assessment: Assessment, within: str) -> Waterfall:
+    steps = []
+    for variable in model.schema.variables:
+        value = variable.show(assessment.values[variable.name])
+        shown = f"unknown, taken as {value}" if variable.name in assessment.unknown else value
+        steps.append(Step(variable.label, shown, assessment.contributions[variable.name]))
+    steps.sort(key=lambda step: -abs(step.change))
+    if len(rest := steps[MOST_STEPS - 1 :]) > 1:
+        others = Step(f"{len(rest):,} other variables", "", sum(step.change for step in rest))
+        steps[MOST_STEPS - 1 :] = [others]
+    largest = steps[0]
+    reading = (
+        f"{largest.label} ({largest.value}) {'raises' if largest.change > 0 else 'lowers'} "
+        "this patient's risk most, compared with the average patient's."
+        if abs(largest.change) >= 0.0005
+        else "No variable moves this patient's risk from the average patient's."
+    )
+    axis = Axis(f"Risk {within}", percent=True)
+    return Waterfall("What makes up this risk", reading, axis, assessment.baseline, tuple(steps))

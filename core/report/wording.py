@@ -1,0 +1,90 @@
+"""Risks, times and outcomes in plain words."""
+
+import re
+from collections.abc import Iterable
+
+from core.prediction import Estimate
+from core.schema import show_number
+from core.setup import Setup
+
+_DEATH = re.compile(r"(\d+:)?(dead|died|death|deceased|expired)( \(.*\))?", re.IGNORECASE)
+_YES = re.compile(r"yes|y|true|present|positive|event|[0-9.]+", re.IGNORECASE)
+_NAMES_NOTHING = re.compile(r"status|event|outcome|censor|^[a-z]{1,2}$|_|\d", re.IGNORECASE)
+_HAD = "experienced "
+
+
+def event_phrase(setup: Setup) -> str:
+    """Completes "12 in 100 similar patients ...": the user's words, or the file's."""
+    if setup.event_phrase.strip():
+        return setup.event_phrase.strip()
+    values, column = setup.outcome.event, setup.outcome.status or ""
+    if all(_YES.fullmatch(value) for value in values):
+        # In a column named "Alive", or where 0 is the event, the name says the opposite.
+        affirmed = not any(value in ("0", "0.0") for value in values)
+        values = (column,) if affirmed and column and not _NAMES_NOTHING.search(column) else ()
+    elif any(value.casefold() in ("no", "n", "false", "absent", "negative") for value in values):
+        values = ()
+    if not values:
+        return "had the event"
+    if all(_DEATH.fullmatch(value) for value in values):
+        return "died"
+    names = ("death" if _DEATH.fullmatch(value) else _in_a_sentence(value) for value in values)
+    return _HAD + " or ".join(names)
+
+
+def duration(time: float, setup: Setup) -> str:
+    """Such as "300 days" or "1 year"."""
+    unit = setup.outcome.time_unit or ""
+    return f"{show_number(time)} {unit[:-1] if time == 1 else unit}".strip()
+
+
+def time_axis_title(setup: Setup) -> str:
+    return f"Time ({setup.outcome.time_unit})"
+
+
+def in_100(risk: float) -> int:
+    return int(risk * 100 + 0.5)
+
+
+def natural_frequency(risk: float) -> str:
+    """Never "0 in 100" or "100 in 100": no model is that sure."""
+    if in_100(risk) < 1:
+        return "Fewer than 1 in 100"
+    return "More than 99 in 100" if in_100(risk) > 99 else f"About {in_100(risk)} in 100"
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    text = f"{share * 100:.{decimals}f}"
+    if float(text) == 0 and share > 0:
+        return f"<{10.0**-decimals:.{decimals}f}%"
+    if float(text) == 100 and share < 1:
+        return f">{100 - 10.0**-decimals:.{decimals}f}%"
+    return f"{text}%"
+
+
+def figure(value: float, decimals: int = 2) -> str:
+    return f"{round(value, decimals) + 0.0:.{decimals}f}".replace("-", "−")
+
+
+def with_interval(estimate: Estimate, decimals: int = 2) -> str:
+    if estimate.value is None:
+        return f"Not estimable: {_in_a_sentence(estimate.why_not).rstrip('.')}"
+    if estimate.low is None or estimate.high is None:
+        return figure(estimate.value, decimals)
+    low, high = figure(estimate.low, decimals), figure(estimate.high, decimals)
+    return f"{figure(estimate.value, decimals)} ({low} to {high})"
+
+
+def listed(names: list[str], most: int = 12) -> str:
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]
+    return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
+
+
+def quoted(names: Iterable[str]) -> list[str]:
+    return [f'"{name}"' for name in names]
+
+
+def _in_a_sentence(name: str) -> str:
+    """Lower the first letter, unless the word is an abbreviation."""
+    return name[:1].lower() + name[1:] if name[1:2].islower() else name
