@@ -60,7 +60,7 @@ class KaplanMeier:
 
 def kaplan_meier(outcome: TimeToEvent) -> KaplanMeier:
     time, exposed, events = _life_table(outcome)
-    survival = np.cumprod(1 - events / exposed)
+    survival = product_limit(events, exposed)
     greenwood = np.cumsum(events / exposed / np.maximum(exposed - events, 1))
     inside = (survival > 0) & (survival < 1)
     stretch = np.exp(NORMAL_95 * np.sqrt(greenwood[inside]) / -np.log(survival[inside]))
@@ -101,6 +101,19 @@ def entry_times(outcome: TimeToEvent) -> Floats:
 def ever_at_risk(outcome: TimeToEvent) -> Flags:
     """False for whoever left on entering, as after follow-up is cut before their entry."""
     return entry_times(outcome) < outcome.time
+
+
+def event_spans(outcome: TimeToEvent) -> tuple[Floats, Flags, Integers, Integers]:
+    """The distinct event times, and per patient: had an event, and at risk at times[first:stop]."""
+    is_case = outcome.event & ever_at_risk(outcome)
+    times = np.unique(outcome.time[is_case]).astype(float)
+    first = np.searchsorted(times, entry_times(outcome), side="right")
+    return times, is_case, first, np.searchsorted(times, outcome.time, side="right")
+
+
+def product_limit(events: Floats | Integers, exposed: Floats | Integers) -> Floats:
+    """Survival past each time, from its events and numbers at risk. Time runs down the rows."""
+    return np.cumprod(1 - events / np.maximum(exposed, 1), axis=0)
 
 
 def step_values(steps: Floats, values: Floats, times: ArrayLike, start: float = 0.0) -> Floats:
