@@ -103,10 +103,11 @@ def roc_curve(
         return None
     timeline, risks = found
     weights = timeline.whole_cohort().weights(0)[:, 0]
-    negated, level = np.unique(-risks.ravel(), return_inverse=True)
+    known = weights > 0
+    negated, level = np.unique(-risks[:, known].ravel(), return_inverse=True)
     rates = []
     for members in (timeline.controls(0), timeline.cases(0)):
-        positive = np.cumsum(np.bincount(level, np.tile(weights * members, len(risks))))
+        positive = np.cumsum(np.bincount(level, np.tile((weights * members)[known], len(risks))))
         rates.append(np.append(0.0, positive / positive[-1]))
     # Both ends of the step at each mark are kept, or long steps would have their corners cut.
     ends = np.searchsorted(rates[0] + rates[1], np.linspace(0, 2, ROC_MARKS))
