@@ -78,6 +78,8 @@ class FollowUp:
     competing: tuple[str, ...] = ()
     entry: str | None = None
     time_unit: TimeUnit | None = None
+    # The review fills in the median follow-up, which exposes a later file in another time unit.
+    typical_time: float | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,153 @@
+"""The rows of patients: what remains without blank rows, totals, repeated headers and notes."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from core.arrays import Flags, Integers
+from core.problems import Problem, Severity, refusal
+from core.reading.cells import Cells, FileColumn, Sheet
+from core.reading.header import Header, is_figure
+from core.reading.names import name_key
+from core.setup import Source
+
+_MOST_NOTES = 50
+_COLUMNS_JUDGED = 300
+_LONGEST_LABEL = 80
+_TOTAL = re.compile(
+    r"((grand|sub) ?)?totals?( .*)?|sum|summe|gesamt|mean|average|median|sd|std|min|max|count"
+)
+_REMARK = re.compile(
+    r"#|\*|\(?[0-9]+ rows|n ?=|(notes?|source|exported|generated|printed|end of)\b"
+)
+
+
+def sheet_below(header: Header, source: Source, columns: list[FileColumn]) -> Sheet:
+    """`columns` hold every row under the header, and are not yet named."""
+    names = header.names + [""] * (len(columns) - len(header.names))
+    labels = header.labels + [""] * (len(columns) - len(header.labels))
+    columns = [
+        replace(column, name=name or f"Column {_letters(at)}", label=label, named=bool(name))
+        for at, (column, name, label) in enumerate(zip(columns, names, labels, strict=False))
+    ]
+    row_numbers = header.last_row + 1 + np.arange(len(columns[0].cells))
+    kept, problems = _patient_rows(columns, row_numbers)
+    if not kept.all():
+        columns = [replace(column, cells=column.cells[kept]) for column in columns]
+    columns = [column for column in columns if column.named or column.cells.entries > 1]
+    source = replace(source, header_row=header.row)
+    return finished(Sheet(source, row_numbers[kept], tuple(columns), (*header.problems, *problems)))
+
+
+def finished(sheet: Sheet) -> Sheet:
+    """With at least one row, and with names and labels that tell the columns apart."""
+    if not len(sheet.row_numbers):
+        raise refusal("The table has column names but no patients.", "Check the export.")
+    columns, problems = _told_apart(sheet.columns)
+    uses = Counter(name_key(column.label) for column in columns if column.label)
+    columns = [
+        replace(column, label="")
+        if len(column.label) > _LONGEST_LABEL or (column.label and uses[name_key(column.label)] > 1)
+        else column
+        for column in columns
+    ]
+    return replace(sheet, columns=tuple(columns), problems=(*sheet.problems, *problems))
+
+
+def _told_apart(columns: tuple[FileColumn, ...]) -> tuple[list[FileColumn], list[Problem]]:
+    """No column keeps a shared name, so a model can never pick up the wrong one of two."""
+    uses = Counter(name_key(column.name) for column in columns)
+    seen: Counter[str] = Counter()
+    renamed, problems = [], []
+    for column in columns:
+        key = name_key(column.name)
+        seen[key] += 1
+        if uses[key] > 1 and seen[key] == 1:
+            message = (
+                f"{uses[key]} columns have this name, so they are numbered [1], [2] and so on."
+            )
+            problems.append(Problem("caution", message, "Give each its own name.", column.name))
+        renamed.append(
+            replace(column, name=f"{column.name} [{seen[key]}]") if uses[key] > 1 else column
+        )
+    return renamed, problems
+
+
+def _patient_rows(columns: list[FileColumn], row_numbers: Integers) -> tuple[Flags, list[Problem]]:
+    filled = np.zeros(len(row_numbers), dtype=np.int32)
+    for column in columns:
+        filled += column.cells.codes != 0
+    kept = filled > 0
+    judged = [column for column in columns[:_COLUMNS_JUDGED] if column.named]
+    steps: list[tuple[Severity, str, Integers]] = []
+    if kept.any():
+        steps = [
+            ("note", "The column names are repeated here", _repeated_headers(judged)),
+            ("caution", "This looks like a total or a comment", _totals(judged, filled)),
+            ("caution", "This looks like a note under the table", _notes(columns, filled)),
+        ]
+    problems = []
+    for severity, finding, positions in steps:
+        if rows := tuple(row_numbers[positions[kept[positions]]].tolist()):
+            problems.append(
+                Problem(severity, f"{finding}, and was not read as a patient.", rows=rows)
+            )
+        kept[positions] = False
+    return kept, problems
+
+
+def _repeated_headers(columns: list[FileColumn]) -> Integers:
+    named = [column for column in columns if column.name in column.cells.words]
+    if 2 * len(named) <= len(columns):
+        return np.zeros(0, dtype=int)
+    repeats = [column.cells.codes == column.cells.words.index(column.name) for column in named]
+    return np.flatnonzero(np.all(repeats, axis=0))
+
+
+def _totals(columns: list[FileColumn], filled: Integers) -> Integers:
+    """Rows labelled "Total", unless that is an answer there, as it is for a gastrectomy."""
+    cells = columns[0].cells
+    if len(cells.numbers) < len(cells.words) - 1 and 2 * cells.entries <= len(cells):
+        return np.zeros(0, dtype=int)
+    totals, comments = np.zeros((2, cells.entries), dtype=bool)
+    for entry, word in enumerate(cells.words):
+        if not word[-1:].isdigit() or " " in word:
+            totals[entry] = _TOTAL.fullmatch(word.casefold().rstrip(":")) is not None
+            comments[entry] = word.startswith("# ")
+    if cells.entries - totals.sum() < 4:  # a short ward list, whose first column could be anything
+        totals[:] = False
+    return np.flatnonzero(totals[cells.codes] | (comments[cells.codes] & (filled <= 2)))
+
+
+def _notes(columns: list[FileColumn], filled: Integers) -> Integers:
+    """The last rows, as far up as they hold remarks instead of values."""
+    judged = [column.cells for column in columns[:_COLUMNS_JUDGED]]
+    width = sum(column.named for column in columns)
+    notes = []
+    for position in np.flatnonzero(filled)[:0:-1][:_MOST_NOTES].tolist():
+        cells = [column for column in judged if column.codes[position]]
+        if cells and _TOTAL.fullmatch(cells[0].text_at(position).casefold()) and len(cells) > 1:
+            continue
+        if filled[position] > max(1, width / 2) or not _is_remark(cells, position, width):
+            break
+        notes.append(position)
+    return np.array(notes[::-1], dtype=int)
+
+
+def _is_remark(cells: list[Cells], position: int, width: int) -> bool:
+    texts = [column.text_at(position) for column in cells]
+    if not texts or any(column.counts[column.codes[position]] > 1 for column in cells):
+        return False
+    if _REMARK.match(texts[0].casefold()) and not texts[0][1:].isdigit():
+        return True
+    # A patient of whom only the number is known is still a patient.
+    coded = (re.search("[0-9]", text) and " " not in text for text in texts)
+    return width > 2 and not any(coded) and not any(map(is_figure, texts))
+
+
+def _letters(index: int) -> str:
+    """A column's heading in a spreadsheet."""
+    before, last = divmod(index, 26)
+    return (_letters(before - 1) if before else "") + chr(ord("A") + last)

@@ -1,0 +1,211 @@
+"""A table as its file has it, before any cell is given a meaning.
+
+A column keeps each distinct cell once, as an entry, and a small code a row. Everything later
+works on the entries, so a million rows cost little more than a thousand.
+"""
+
+import datetime
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from core.arrays import Flags, Floats, Integers
+from core.problems import Problem
+from core.setup import DecimalMark, Source
+
+# Any other spelling holds something that a float would lose: a leading zero, a sixteenth digit.
+_WHOLE = "-?(?:0|[1-9][0-9]{0,14})"
+PLAIN_NUMBER: dict[DecimalMark | None, re.Pattern[str]] = {
+    None: re.compile(_WHOLE),
+    "point": re.compile(_WHOLE + r"(?:\.[0-9]+)?"),
+    "comma": re.compile(_WHOLE + "(?:,[0-9]+)?"),
+}
+_INVISIBLE = dict.fromkeys([0x00AD, 0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF, 0x1A])
+_NEEDS_TIDYING = re.compile(r"[^!-&(-<>-~]")
+_KEPT_AS_TEXT = re.compile(r"""="(.*)"|'([-+]?[0-9][^']*)""")
+QUOTED_CELLS = 3
+LONGEST_QUOTE = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """The entries are `words`, of which the first is the empty cell, and then `numbers`."""
+
+    codes: Integers
+    words: list[str]
+    numbers: Floats
+
+    @staticmethod
+    def of(values: NDArray[Any], mark: DecimalMark | None = None) -> "Cells":
+        """From numbers, or from objects of any type. Text is a number if plainly so by `mark`."""
+        codes, distinct = pd.factorize(values)
+        if distinct.dtype.kind in "fiu" and (np.abs(distinct) < 1e15).all():
+            return Cells(_compact(codes + 1, len(distinct) + 1), [""], distinct + 0.0)
+        cells = distinct.tolist()
+        if set(map(type, cells)) == {str}:
+            texts = list(map(tidy, cells)) if _NEEDS_TIDYING.search("".join(cells)) else cells
+        else:
+            texts = [cell if _is_number(cell) else cell_text(cell) for cell in cells]
+        plain = PLAIN_NUMBER[mark].fullmatch
+        numeric = np.array([type(text) is not str or bool(plain(text)) for text in texts], bool)
+        entries = np.array(texts, dtype=object)
+        numbers = entries[numeric]
+        if mark == "comma":
+            numbers = np.array([str(number).replace(",", ".") for number in numbers], dtype=object)
+        return _merged(codes, entries[~numeric], numbers.astype(float), numeric)
+
+    @staticmethod
+    def joined(parts: Sequence["Cells"]) -> "Cells":
+        if len(parts) == 1:
+            return parts[0]
+        starts = np.cumsum([0] + [part.entries for part in parts])
+        return _merged(
+            np.concatenate(
+                [part.codes + start for part, start in zip(parts, starts, strict=False)]
+            ),
+            np.array(list(chain.from_iterable(part.words for part in parts)), dtype=object),
+            np.concatenate([part.numbers for part in parts]),
+            np.concatenate([np.arange(part.entries) >= len(part.words) for part in parts]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: Flags) -> "Cells":
+        """Those rows, without the entries that only other rows had."""
+        codes = self.codes[rows]
+        kept = np.bincount(codes, minlength=self.entries) > 0
+        kept[0] = True
+        words = [word for word, keep in zip(self.words, kept.tolist(), strict=False) if keep]
+        renumbered = _compact(np.cumsum(kept) - 1, self.entries)
+        return Cells(renumbered[codes], words, self.numbers[kept[len(self.words) :]])
+
+    @property
+    def entries(self) -> int:
+        return len(self.words) + len(self.numbers)
+
+    @cached_property
+    def counts(self) -> Integers:
+        return np.bincount(self.codes, minlength=self.entries)
+
+    def text(self, entry: int) -> str:
+        if entry < len(self.words):
+            return self.words[entry]
+        return number_text(self.numbers[entry - len(self.words)])
+
+    def texts(self) -> list[str]:
+        return [*self.words, *map(number_text, self.numbers.tolist())]
+
+    def text_at(self, position: int) -> str:
+        return self.text(int(self.codes[position]))
+
+    def holding(self, entries: Flags) -> Integers:
+        """The positions of the rows that hold one of these entries."""
+        return np.flatnonzero(entries[self.codes])
+
+
+@dataclass(frozen=True, eq=False)
+class Fault:
+    """Rows that cannot be used as they stand. With `cells`, the fact follows the quoted cell."""
+
+    positions: Integers
+    reason: str  # for the count of patients left out, so it quotes no cell
+    fact: str
+    remedy: str
+    column: str | None = None
+    cells: Cells | None = None
+    field: str | None = "leave_out_faulty"
+
+    def message(self, positions: Integers) -> str:
+        if self.cells is None:
+            return f"{self.fact}."
+        entries = list(dict.fromkeys(self.cells.codes[positions[:1000]].tolist()))
+        first, *others = (quoted(self.cells.text(entry)) for entry in entries[:QUOTED_CELLS])
+        return f"{first} {self.fact}" + (f" (likewise {', '.join(others)})." if others else ".")
+
+    def problem(self, positions: Integers, row_numbers: Integers) -> Problem:
+        rows = tuple(row_numbers[positions].tolist())
+        return Problem("error", self.message(positions), self.remedy, self.column, rows, self.field)
+
+
+@dataclass(frozen=True, eq=False)
+class FileColumn:
+    """A column's cells, and what the file or its dictionary declares about them."""
+
+    name: str
+    cells: Cells
+    label: str = ""
+    value_labels: dict[str, str] = field(default_factory=dict)  # by the code's text
+    mark: DecimalMark | None = None  # the mark that `cells.numbers` were written with
+    personal: bool = False
+    named: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    source: Source
+    row_numbers: Integers  # as a spreadsheet shows them
+    columns: tuple[FileColumn, ...]
+    problems: tuple[Problem, ...] = ()
+    faults: tuple[Fault, ...] = ()
+    sheets: tuple[str, ...] = ()
+    comma_separated: bool = False
+
+
+def tidy(text: str) -> str:
+    """Without padding, invisible characters, or the guards that keep Excel from reading it."""
+    if not text.isascii() or "\x1a" in text:
+        text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+    text = " ".join(text.split())
+    guarded = _KEPT_AS_TEXT.fullmatch(text) if text[:1] in "='" else None
+    return (guarded[1] or guarded[2] or "") if guarded else text
+
+
+def cell_text(cell: object) -> str:
+    if isinstance(cell, str):
+        return tidy(cell)
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, float):
+        return number_text(cell)
+    if isinstance(cell, datetime.datetime):
+        return cell.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+    return str(cell)
+
+
+def number_text(number: float) -> str:
+    # Fifteen digits, as in a spreadsheet: 0.1 + 0.2 shows as 0.3.
+    return f"{number + 0.0:.15g}"
+
+
+def quoted(text: str) -> str:
+    return f'"{text}"' if len(text) <= LONGEST_QUOTE else f'"{text[:LONGEST_QUOTE]}…"'
+
+
+def _is_number(cell: object) -> bool:
+    if isinstance(cell, float):
+        return abs(cell) < float("inf")
+    return type(cell) is int and abs(cell) < 10**15
+
+
+def _merged(codes: Integers, words: NDArray[Any], numbers: Floats, numeric: Flags) -> Cells:
+    """Cells from entries that may repeat. `numeric` interleaves them, and code -1 is empty."""
+    word_codes, distinct_words = pd.factorize(np.concatenate([np.array([""], object), words]))
+    number_codes, distinct_numbers = pd.factorize(numbers + 0.0)
+    renumbered = np.zeros(len(numeric) + 1, dtype=np.int64)
+    renumbered[:-1][~numeric] = word_codes[1:]
+    renumbered[:-1][numeric] = number_codes + len(distinct_words)
+    entries = len(distinct_words) + len(distinct_numbers)
+    return Cells(_compact(renumbered, entries)[codes], distinct_words.tolist(), distinct_numbers)
+
+
+def _compact(codes: Integers, entries: int) -> Integers:
+    return codes.astype(np.uint8 if entries <= 256 else np.uint16 if entries <= 65536 else np.int32)

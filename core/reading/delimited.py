@@ -1,0 +1,227 @@
+"""CSV, TSV and other delimited text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import TextIO
+
+import chardet
+import numpy as np
+import pandas as pd
+
+from core.arrays import Integers
+from core.problems import Problem, Refusal, refusal
+from core.reading import limits
+from core.reading.body import sheet_below
+from core.reading.cells import PLAIN_NUMBER, Cells, Fault, FileColumn, Sheet, tidy
+from core.reading.gaps import GAP_WORDS_AMONG_NUMBERS
+from core.reading.header import HEAD_ROWS, Header, find_header, is_figure
+from core.reading.numerals import read_numeral
+from core.setup import DecimalMark, Source
+
+ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("cp1250", "cp1251", "cp1252", "gb18030", "cp932"),
+)
+_SEPARATORS = ",;\t|"
+_CELLS_A_CHUNK = 3_000_000
+_HEAD_CELLS = 200_000
+_CHARACTERS_JUDGED = 2_000
+_MANY_COLUMNS = 500
+_NOT_TEXT = ("The file is not a table that can be read.", "Export the table as CSV or Excel.")
+
+
+def read_delimited(source: Source, content: bytes) -> Sheet:
+    detected = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(content))
+    if detected["encoding"] is None:
+        raise refusal(*_NOT_TEXT)
+    try:
+        with io.TextIOWrapper(io.BytesIO(content), detected["encoding"]) as text:
+            return _read(source, text)
+    except UnicodeError:
+        message = "The file's text is damaged, or is in an encoding that cannot be read."
+        raise refusal(message, "Save it again as CSV UTF-8.") from None
+    except (csv.Error, pd.errors.ParserError):
+        message = "A quotation mark is opened and never closed, or the file is cut short."
+        raise refusal(message, "Export the file again.") from None
+
+
+def _read(source: Source, text: TextIO) -> Sheet:
+    declared = re.fullmatch('"?sep=(.)"?\n', text.readline())
+    start = text.tell() if declared else 0  # Excel gives that line no row number
+    text.seek(start)
+    separator = declared[1] if declared else _separator(list(islice(text, HEAD_ROWS)))
+    text.seek(start)
+    widths = _widths(text, separator)
+    text.seek(start)
+    head_rows = (source.header_row or 0) + int(np.clip(_HEAD_CELLS // widths.max(), 30, HEAD_ROWS))
+    head = [list(map(tidy, row)) for row in islice(_records(text, separator), head_rows)]
+    header = find_header(head, source.header_row)
+    text.seek(start)
+    for _ in islice(_records(text, separator), header.last_row):
+        pass
+    columns = _columns(text, separator, head[header.last_row :], int(widths.max()))
+    sheet = sheet_below(header, source, columns)
+    faults = _ragged_rows(sheet, header, widths, columns)
+    return replace(sheet, faults=faults, comma_separated=separator == ",")
+
+
+def _records(text: TextIO, separator: str) -> Iterator[list[str]]:
+    # Through readline, so that the file stays at the end of the last record taken.
+    return csv.reader(iter(text.readline, ""), delimiter=separator, skipinitialspace=True)
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that leaves the most cells free of every other."""
+    lines = [line[:_CHARACTERS_JUDGED] for line in lines if line.strip()]
+    if any("\x00" in line for line in lines) or "".join(lines[:1]).lstrip()[:2] in (
+        '{"',
+        "[{",
+        "[\n",
+        "{\n",
+    ):
+        raise refusal(*_NOT_TEXT)
+
+    def clean_cells(separator: str) -> int:
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        cells = chain.from_iterable(row for row in rows if len(row) > 1)
+        return sum(not re.search('[,;\t|"]', cell) or is_figure(cell.strip()) for cell in cells)
+
+    if lines and not re.search(f"[{_SEPARATORS}]", lines[0]):
+        if all(is_figure(tidy(line)) for line in lines[1:]):
+            return "\t"  # one column, whose commas are decimal
+        rows = list(csv.reader(map(str.strip, lines), delimiter=" ", skipinitialspace=True))
+        aligned = len(set(map(len, rows))) == 1 and any(map(is_figure, rows[-1]))
+        if aligned and not any(map(clean_cells, _SEPARATORS)):
+            return " "
+    return max(_SEPARATORS, key=clean_cells)
+
+
+def _widths(lines: Iterator[str], separator: str) -> Integers:
+    """The number of cells in each row. pandas would pad a short row without a word."""
+    widths: list[int] = []
+    usual = widest = 0
+    for line in lines:
+        width = line.count(separator) + 1
+        if separator == " " or ('"' in line and (width != usual or line.count('"') % 2)):
+            record = next(
+                csv.reader(chain([line], lines), delimiter=separator, skipinitialspace=True)
+            )
+            _refuse_swallowed_rows(record, separator, usual, len(widths) + 1)
+            width = len(record)
+        widths.append(width)
+        usual = width
+        if width > widest or not len(widths) % 4096:
+            widest = max(widest, width)
+            limits.check_shape(len(widths) - HEAD_ROWS, widest)
+    return np.array(widths or [1], dtype=np.int32).clip(min=1)
+
+
+def _refuse_swallowed_rows(record: list[str], separator: str, usual: int, row: int) -> None:
+    for at, cell in enumerate(record):
+        first, *rest = cell.split("\n")
+        if usual > 2 and rest and at + first.count(separator) + 1 == usual:
+            inner = [line.count(separator) + 1 for line in rest[:-1]]
+            last = rest[-1].count(separator) + len(record) - at
+            if set(inner) <= {usual} and (last == usual or not rest[-1]):
+                message = (
+                    "A quotation mark is opened and not closed, which hides the rows after it."
+                )
+                raise Refusal(Problem("error", message, "Remove it from the file.", rows=(row,)))
+
+
+def _columns(text: TextIO, separator: str, head: list[list[str]], width: int) -> list[FileColumn]:
+    by_column = list(zip(*(row + [""] * (width - len(row)) for row in head), strict=True))
+    mark, plain = _plain_columns(by_column, separator)
+    gaps = ["", "NA", "N/A", "NaN", "."]
+    chunks = pd.read_csv(
+        text,
+        sep=separator,
+        header=None,
+        names=range(width),
+        index_col=False,
+        dtype={at: object for at in range(width) if at not in plain},
+        decimal="," if mark == "comma" else ".",
+        keep_default_na=False,
+        na_values=gaps[:1],
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        low_memory=False,
+        chunksize=max(2_000, _CELLS_A_CHUNK // width),
+    )
+    marks = [mark if at in plain else None for at in range(width)]
+    parts: list[list[Cells]] = [[] for _ in range(width)]
+    for chunk in chunks:
+        for at, values in chunk.items():
+            parts[at].append(Cells.of(values.to_numpy(), marks[at]))
+    columns = []
+    for at in range(width):
+        cells = Cells.joined(parts[at] or [Cells.of(np.zeros(0))])
+        parts[at].clear()
+        columns.append(FileColumn("", cells, mark=marks[at] if (cells.numbers % 1).any() else None))
+    return columns
+
+
+def _plain_columns(
+    head: list[tuple[str, ...]], separator: str
+) -> tuple[DecimalMark | None, set[int]]:
+    """The file's decimal mark, and the columns that pandas may turn into numbers with it.
+
+    That is only for speed. A column stays text if its spelling could matter: it may be an
+    identifier with leading zeros, or hold 1.234 and nothing that says which number that is.
+    """
+    answers = [
+        [cell for cell in column if cell.casefold() not in GAP_WORDS_AMONG_NUMBERS]
+        for column in head
+    ]
+    proofs = [_first_mark(cells) for cells in answers]
+    marks = {mark for mark in proofs if mark} or ({"point"} if separator == "," else set())
+    if len(marks) != 1 or (separator == "," and marks == {"comma"}):
+        return None, set()
+    mark = marks.pop()
+    plain = set()
+    for at, cells in enumerate(answers):
+        if not cells or not all(map(PLAIN_NUMBER[mark].fullmatch, cells)):
+            continue
+        whole = all(map(PLAIN_NUMBER[None].fullmatch, cells))
+        counts_or_codes = whole and len(set(cells)) < 0.9 * len(cells) and max(map(len, cells)) < 5
+        if proofs[at] or counts_or_codes or (len(head) > _MANY_COLUMNS and at >= 10):
+            plain.add(at)
+    return mark, plain
+
+
+def _first_mark(cells: list[str]) -> DecimalMark | None:
+    numerals = (read_numeral(cell) for cell in cells if not cell.isdigit())
+    return next((numeral.mark for numeral in numerals if numeral and numeral.mark), None)
+
+
+def _ragged_rows(
+    sheet: Sheet, header: Header, widths: Integers, columns: list[FileColumn]
+) -> tuple[Fault, ...]:
+    """Rows with a cell too many or too few, whose values may stand under the wrong names."""
+    written, found = widths[header.row - 1], widths[sheet.row_numbers - 1]
+    named = max(at for at, name in enumerate(header.names, 1) if name)
+    body = sheet.row_numbers - header.last_row - 1
+    overflowing = np.zeros(len(found), dtype=bool)
+    for column in columns[max(written, named) :]:
+        overflowing |= column.cells.codes[body] != 0
+    # Some programs end every row with a separator, and some leave off the empty cells at the end.
+    long = overflowing | ((found > written) & ((found > written).mean() <= 0.5))
+    short = found < named
+    ends_empty = (columns[named - 1].cells.codes[body] == 0) & ~short
+    if short.sum() >= 3 and not ends_empty.any():
+        short[:] = False
+    remedy = "Correct the file, or leave out such rows."
+    facts = {
+        f"There are more cells than the {named} column names, so values may be shifted": long,
+        f"There are fewer cells than the {named} column names, so values may be shifted or the"
+        " file cut short": short,
+    }
+    return tuple(
+        Fault(np.flatnonzero(rows), "Too many or too few cells", fact, remedy)
+        for fact, rows in facts.items()
+        if rows.any()
+    )

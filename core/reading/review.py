@@ -1,0 +1,163 @@
+"""Every check of a set-up against a table, before any training."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.cohort import PatientFlow
+from core.entry import read_number
+from core.problems import Problem
+from core.reading.cells import quoted
+from core.reading.column import Column
+from core.reading.horizons import Support
+from core.reading.names import counted, offer
+from core.reading.patients import Patients, find_patients
+from core.reading.predictors import Screen, choose_predictors
+from core.reading.sample_size import patients_needed
+from core.reading.selection import Selection
+from core.reading.table import Table
+from core.review import Review
+from core.setup import Setup
+
+_MOST_OF_A_SEVERITY = 100
+
+
+@dataclass(frozen=True)
+class Examined:
+    """A review, with what a cohort is then built from."""
+
+    review: Review
+    patients: Patients
+    selection: Selection
+    predictors: list[Column]
+
+
+def review(table: Table, setup: Setup) -> Review:
+    """Never raises: what is missing or wrong comes back as errors, each with its field."""
+    return examine(table, setup).review
+
+
+def examine(table: Table, setup: Setup) -> Examined:
+    table = table.reread(setup.reading)
+    patients = find_patients(table, setup)
+    selection = patients.selection.copy(table)
+    setup = replace(setup, id=patients.id, outcome=patients.follow_up, design=patients.design)
+    _check_choices(selection)
+    screen = table.remember(
+        "screen",
+        patients,
+        lambda: Screen(patients.selection.kept, patients.outcome, len(table.columns)),
+    )
+    candidates, predictors = choose_predictors(selection, screen, setup, patients.outcome_columns)
+    for column in predictors:
+        selection.use(column, predictor=True)
+    reviewed = Review(setup, (), candidates)
+    if support := supported(selection, patients):
+        reviewed = _with_outcome(reviewed, selection, support, predictors)
+    return Examined(
+        replace(reviewed, problems=ordered(selection.problems)), patients, selection, predictors
+    )
+
+
+def supported(selection: Selection, patients: Patients) -> Support | None:
+    """The follow-up of the rows still kept, with an error if it is too little for a model."""
+    outcome, kept = patients.outcome, selection.kept
+    if outcome is None:
+        return None
+    if not kept.any():
+        if not any(problem.severity == "error" for problem in selection.problems):
+            selection.error("No patient is left.", "Check the outcome's columns.", "time")
+        return None
+    key = (patients, np.packbits(kept).tobytes())
+    support = selection.table.remember(
+        "support", key, lambda: Support(outcome[kept], patients.follow_up.time_unit)
+    )
+    if support.shortfall:
+        selection.problems.append(support.shortfall)
+    elif support.outcome.event.all():
+        message, remedy = "Every patient had the event.", "Check that none who did not is missing."
+        selection.problems.append(Problem("caution", message, remedy, field="event"))
+    return support
+
+
+def patient_flow(selection: Selection, support: Support) -> PatientFlow:
+    outcome = support.outcome
+    return PatientFlow(len(selection.table), selection.excluded, len(outcome), outcome.events)
+
+
+def ordered(problems: list[Problem]) -> tuple[Problem, ...]:
+    """Errors first. Thousands of gene columns must not bury the rest under one kind of problem."""
+    listed = []
+    for severity in ("error", "caution", "note"):
+        found = [problem for problem in problems if problem.severity == severity]
+        listed += found[:_MOST_OF_A_SEVERITY]
+        if more := found[_MOST_OF_A_SEVERITY:]:
+            message = f"The list leaves out {counted(len(more), f'further {severity}')}."
+            listed.append(Problem(more[0].severity, message, field=more[0].field))
+    return tuple(listed)
+
+
+def _with_outcome(
+    reviewed: Review, selection: Selection, support: Support, predictors: list[Column]
+) -> Review:
+    flow = patient_flow(selection, support)
+    reviewed = replace(
+        reviewed, flow=flow, kaplan_meier=support.chart, longest_horizon=support.longest
+    )
+    if support.shortfall:
+        return reviewed
+    horizons = reviewed.setup.horizons or (support.default_horizon,)
+    objections = support.check(horizons)
+    selection.problems += objections
+    times = [float(support.default_horizon)] if objections else list(map(read_number, horizons))
+    parameters = sum(len(column.levels) - 1 if column.levels else 1 for column in predictors)
+    needed = patients_needed(
+        parameters, flow.events / flow.patients, 1 - float(support.curve.at(times[0]))
+    )
+    if needed > flow.patients and predictors:
+        message = (
+            f"{counted(parameters, 'predictor term')} call for about {needed:,} patients by Riley's"
+            f" criteria, and there are {flow.patients:,}, so the model may overfit."
+        )
+        remedy = "Fewer predictors or more patients would help."
+        selection.problems.append(Problem("caution", message, remedy, field="predictors"))
+    outcome = replace(reviewed.setup.outcome, typical_time=float(f"{support.median_time:.2g}"))
+    setup = replace(reviewed.setup, horizons=horizons, outcome=outcome)
+    marks = () if objections else tuple((time, "Horizon") for time in times)
+    return replace(
+        reviewed,
+        setup=setup,
+        patients_needed=needed,
+        kaplan_meier=replace(support.chart, marks=marks),
+    )
+
+
+def _check_choices(selection: Selection) -> None:
+    """A correction that matches nothing is probably mistyped, and would do nothing unnoticed."""
+    for name, choice in selection.table.reading.columns.items():
+        column = selection.column(name, "columns")
+        if column is None:
+            continue
+        if (
+            choice.lowest is not None
+            and choice.highest is not None
+            and choice.lowest > choice.highest
+        ):
+            selection.error(
+                "The possible range ends before it starts.",
+                "Swap its ends.",
+                "columns",
+                column.name,
+            )
+        if column.levels and (choice.merges or choice.levels):
+            written = selection.table.read_as(column, kind="category", merges={}, levels=())
+            absent = [old for old in choice.merges if written.level_of(old) is None]
+            absent += [level for level in choice.levels if column.level_of(level) is None]
+            for value in absent:
+                message, remedy = (
+                    f"No row has {quoted(value)}.",
+                    offer(value, written.levels, "answers"),
+                )
+                selection.problems.append(
+                    Problem("caution", message, remedy, column.name, field="columns")
+                )
