@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Flags, Integers
 from core.problems import Problem, Severity, refusal
-from core.reading.cells import Cells, FileColumn, Sheet
+from core.reading.cells import FileColumn, Sheet
 from core.reading.header import Header, is_figure
 from core.reading.names import name_key
 from core.setup import Source
@@ -20,7 +20,7 @@ _TOTAL = re.compile(
     r"((grand|sub) ?)?totals?( .*)?|sum|summe|gesamt|mean|average|median|sd|std|min|max|count"
 )
 _REMARK = re.compile(
-    r"#|\*|\(?[0-9]+ rows|n ?=|(notes?|source|exported|generated|printed|end of)\b"
+    r"#\D|\*|\(?[0-9]+ rows|n ?=|(notes?|source|exported|generated|printed|end of)\b"
 )
 
 
@@ -122,29 +122,36 @@ def _totals(columns: list[FileColumn], filled: Integers) -> Integers:
 
 
 def _notes(columns: list[FileColumn], filled: Integers) -> Integers:
-    """The last rows, as far up as they hold remarks instead of values."""
+    """The last rows, as far up as they hold remarks instead of values.
+
+    Stray words alone could be a patient of whom little is known. They count as notes in a block
+    that stands apart, or that has a sure remark in it.
+    """
     judged = [column.cells for column in columns[:_COLUMNS_JUDGED]]
     width = sum(column.named for column in columns)
-    notes = []
+    notes: list[int] = []
+    block, sure = [], False
     for position in np.flatnonzero(filled)[:0:-1][:_MOST_NOTES].tolist():
         cells = [column for column in judged if column.codes[position]]
-        if cells and _TOTAL.fullmatch(cells[0].text_at(position).casefold()) and len(cells) > 1:
+        texts = [column.text_at(position) for column in cells]
+        if len(texts) > 1 and _TOTAL.fullmatch(texts[0].casefold()):
             continue
-        if filled[position] > max(1, width / 2) or not _is_remark(cells, position, width):
+        recurs = any(column.counts[column.codes[position]] > 1 for column in cells)
+        announced = bool(texts and _REMARK.match(texts[0].casefold()))
+        if recurs or filled[position] > max(1, width / 2):
             break
-        notes.append(position)
-    return np.array(notes[::-1], dtype=int)
+        if not announced and (width <= 2 or any(map(_is_value, texts))):
+            break
+        block.append(position)
+        sure |= announced or any(text.count(" ") >= 3 for text in texts)
+        if not filled[position - 1]:
+            notes, block, sure = notes + block, [], False
+    return np.array(sorted(notes + block if sure else notes), dtype=int)
 
 
-def _is_remark(cells: list[Cells], position: int, width: int) -> bool:
-    texts = [column.text_at(position) for column in cells]
-    if not texts or any(column.counts[column.codes[position]] > 1 for column in cells):
-        return False
-    if _REMARK.match(texts[0].casefold()) and not texts[0][1:].isdigit():
-        return True
-    # A patient of whom only the number is known is still a patient.
-    coded = (re.search("[0-9]", text) and " " not in text for text in texts)
-    return width > 2 and not any(coded) and not any(map(is_figure, texts))
+def _is_value(text: str) -> bool:
+    """A number, a date, or a code such as a patient's ID."""
+    return is_figure(text) or (" " not in text and bool(re.search("[0-9]", text)))
 
 
 def _letters(index: int) -> str:

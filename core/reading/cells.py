@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 from core.arrays import Flags, Floats, Integers
 from core.problems import Problem
+from core.reading.numerals import LARGEST
 from core.setup import DecimalMark, Source
 
 # Any other spelling holds something that a float would lose: a leading zero, a sixteenth digit.
@@ -28,7 +29,11 @@ PLAIN_NUMBER: dict[DecimalMark | None, re.Pattern[str]] = {
     "point": re.compile(_WHOLE + r"(?:\.[0-9]+)?"),
     "comma": re.compile(_WHOLE + "(?:,[0-9]+)?"),
 }
-_INVISIBLE = dict.fromkeys([0x00AD, 0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF, 0x1A])
+_TYPOGRAPHY: dict[int, int | None] = {
+    **dict.fromkeys([0x00AD, 0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF, 0x1A]),  # invisible
+    **{full_width: full_width - 0xFEE0 for full_width in range(0xFF01, 0xFF5F)},
+    **str.maketrans("‘’“”", "''\"\""),
+}
 _NEEDS_TIDYING = re.compile(r"[^!-&(-<>-~]")
 _KEPT_AS_TEXT = re.compile(r"""="(.*)"|'([-+]?[0-9][^']*)""")
 QUOTED_CELLS = 3
@@ -161,9 +166,9 @@ class Sheet:
 
 
 def tidy(text: str) -> str:
-    """Without padding, invisible characters, or the guards that keep Excel from reading it."""
+    """Without padding, typographic variants, or the guards that keep Excel from reading it."""
     if not text.isascii() or "\x1a" in text:
-        text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+        text = unicodedata.normalize("NFC", text.translate(_TYPOGRAPHY))
     text = " ".join(text.split())
     guarded = _KEPT_AS_TEXT.fullmatch(text) if text[:1] in "='" else None
     return (guarded[1] or guarded[2] or "") if guarded else text
@@ -192,7 +197,7 @@ def quoted(text: str) -> str:
 
 def _is_number(cell: object) -> bool:
     if isinstance(cell, float):
-        return abs(cell) < float("inf")
+        return abs(cell) < LARGEST
     return type(cell) is int and abs(cell) < 10**15
 
 

@@ -23,7 +23,7 @@ from core.review import Review
 from core.schema import Schema, Variable, show_number
 from core.setup import Design, FollowUp, Setup
 
-# Between the days in a week and the weeks in a month; follow-up can truly differ by less.
+# Follow-up can truly be a few times longer elsewhere; most units differ by more.
 _ANOTHER_UNIT = 6
 _UNLIKE_TRAINING = 3
 
@@ -157,6 +157,9 @@ def _differences(table: Table, column: Column, variable: Variable, values: Float
         return [Problem("caution", message, "Fill it in if it is known.", column.name)]
     if variable.seen is None:
         return []
+    if column.levels and column.file.value_labels:
+        message = "This holds labelled codes, but the model was trained on plain numbers."
+        return [Problem("caution", message, "Check that the codes are those numbers.", column.name)]
     outside = np.flatnonzero((values < variable.seen[0]) | (values > variable.seen[1]))
     if len(outside) >= 5 and 2 * len(outside) > np.isfinite(values).sum():
         message = f"Most values are outside the range in training, {entry.seen_range(variable)}."

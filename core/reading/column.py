@@ -10,7 +10,7 @@ from core.arrays import Flags, Floats, Integers
 from core.problems import Problem
 from core.reading.cells import Cells, Fault, FileColumn, number_text
 from core.reading.dates import show_day
-from core.reading.gaps import GAP_WORDS_AMONG_NUMBERS, suspected_codes
+from core.reading.gaps import GAP_WORDS_AMONG_NUMBERS, is_usual_code, suspected_codes
 from core.reading.levels import level_key
 from core.reading.meanings import (
     Conventions,
@@ -31,6 +31,7 @@ from core.setup import ColumnChoice
 OLDEST = 125
 _BARS = 20
 _STRAYS_LISTED = 20
+_FAR = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,8 +122,7 @@ class Column:
         if len(self.cells.words) > 1 or len(values) <= FEW_VALUES:
             values, counts = _tallied(values, counts)
         low, high = float(values.min()), float(values.max())
-        # Halved, because the span of two finite numbers can overflow.
-        share = (values / 2 - low / 2) / (high / 2 - low / 2 or 1)
+        share = (values - low) / (high - low or 1)
         bars = min(_BARS, len(values))
         histogram = np.bincount(np.minimum(share * bars, bars - 1).astype(int), counts, bars)
         few = self.kind == "number" and len(values) <= FEW_VALUES
@@ -142,7 +142,7 @@ def read_column(
     file = spelling.column
     label, unit = split_title(file.label or file.name)
     unit = unit or split_title(file.name)[1]
-    declared = _declared_gaps(spelling, choice.missing, conventions)
+    declared = _declared_gaps(spelling, choice.missing)
     kind = choice.kind or _kind(spelling, choice, declared)
     gaps = declared | spelling.unanswered if kind in ("number", "date") else declared
     meanings = Meanings(spelling, row_numbers, gaps, np.full(len(gaps), np.nan))
@@ -165,6 +165,7 @@ def read_column(
     )
     if kind == "number":
         _reject_impossible(meanings, column)
+        _doubt_scale(meanings)
     return replace(column, problems=tuple(meanings.problems), faults=tuple(meanings.faults))
 
 
@@ -178,7 +179,7 @@ def _kind(spelling: Spelling, choice: ColumnChoice, declared: Flags) -> Kind:
     )
 
 
-def _declared_gaps(spelling: Spelling, missing: tuple[str, ...], conventions: Conventions) -> Flags:
+def _declared_gaps(spelling: Spelling, missing: tuple[str, ...]) -> Flags:
     """The empty cell, and whatever the user marked as missing, by its text, label or value."""
     file = spelling.column
     gaps = np.zeros(file.cells.entries, dtype=bool)
@@ -191,10 +192,8 @@ def _declared_gaps(spelling: Spelling, missing: tuple[str, ...], conventions: Co
         gaps[len(words) :] = np.isin(file.cells.numbers, values)
         gaps[1 : len(words)] = [word.casefold() in keys for word in words[1:]]
         if values and spelling.kind in ("number", "category"):
-            clear = (n and not n.ambiguous and not n.bounded and n for n in spelling.numerals)
-            gaps[: len(words)] |= [
-                bool(n and (n.point in values or n.comma in values)) for n in clear
-            ]
+            clear = (n if n and not (n.ambiguous or n.bounded) else None for n in spelling.numerals)
+            gaps[: len(words)] |= [bool(n and {n.point, n.comma} & set(values)) for n in clear]
     return gaps
 
 
@@ -251,3 +250,24 @@ def _reject_impossible(meanings: Meanings, column: Column) -> None:
     meanings.reject(
         outside, "Impossible value", f"is outside the possible range, {allowed}", remedy, "columns"
     )
+
+
+def _doubt_scale(meanings: Meanings) -> None:
+    """A slipped decimal point, or percentages that a spreadsheet keeps as fractions."""
+    known = meanings.values[np.isfinite(meanings.values)]
+    if len(known) < _FAR:
+        return
+    low, second, next_highest, high = np.partition(known, (0, 1, -2, -1))[[0, 1, -2, -1]].tolist()
+    far = [
+        end
+        for end, gap in ((low, second - low), (high, high - next_highest))
+        if gap > _FAR * (next_highest - second)
+    ]
+    if far and not is_usual_code(np.array(far)).all():
+        message = "This value lies very far from all the others."
+        meanings.report("caution", np.isin(meanings.values, far), message, "Check it.", "columns")
+    if meanings.unit == "%" and low >= 0 and high <= 1:
+        message = "Every value is between 0 and 1, so these may be fractions."
+        meanings.problems.append(
+            Problem("caution", message, "Check the unit.", meanings.column.name)
+        )

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Integers
-from core.problems import Problem, Refusal, refusal
+from core.problems import refusal
 from core.reading import limits
 from core.reading.body import sheet_below
 from core.reading.cells import PLAIN_NUMBER, Cells, Fault, FileColumn, Sheet, tidy
@@ -31,6 +31,8 @@ _CELLS_A_CHUNK = 3_000_000
 _HEAD_CELLS = 200_000
 _CHARACTERS_JUDGED = 2_000
 _MANY_COLUMNS = 500
+_QUICK_GAPS = ["", "NA", "N/A", "NaN", "NULL", "."]
+_JSON_STARTS = ('{"', "[{", "[\n", "{\n")
 _NOT_TEXT = ("The file is not a table that can be read.", "Export the table as CSV or Excel.")
 
 
@@ -77,12 +79,7 @@ def _records(text: TextIO, separator: str) -> Iterator[list[str]]:
 def _separator(lines: list[str]) -> str:
     """The one that leaves the most cells free of every other."""
     lines = [line[:_CHARACTERS_JUDGED] for line in lines if line.strip()]
-    if any("\x00" in line for line in lines) or "".join(lines[:1]).lstrip()[:2] in (
-        '{"',
-        "[{",
-        "[\n",
-        "{\n",
-    ):
+    if lines and lines[0].startswith(_JSON_STARTS):
         raise refusal(*_NOT_TEXT)
 
     def clean_cells(separator: str) -> int:
@@ -105,6 +102,9 @@ def _widths(lines: Iterator[str], separator: str) -> Integers:
     widths: list[int] = []
     usual = widest = 0
     for line in lines:
+        if "\x00" in line:  # pandas would silently end the cell there
+            message = f"Row {len(widths) + 1} holds a null character, so the file is damaged."
+            raise refusal(message, "Export it again.")
         width = line.count(separator) + 1
         if separator == " " or ('"' in line and (width != usual or line.count('"') % 2)):
             record = next(
@@ -127,16 +127,13 @@ def _refuse_swallowed_rows(record: list[str], separator: str, usual: int, row: i
             inner = [line.count(separator) + 1 for line in rest[:-1]]
             last = rest[-1].count(separator) + len(record) - at
             if set(inner) <= {usual} and (last == usual or not rest[-1]):
-                message = (
-                    "A quotation mark is opened and not closed, which hides the rows after it."
-                )
-                raise Refusal(Problem("error", message, "Remove it from the file.", rows=(row,)))
+                message = f"A quotation mark in row {row} is not closed, and hides the rows below."
+                raise refusal(message, "Remove it from the file.")
 
 
 def _columns(text: TextIO, separator: str, head: list[list[str]], width: int) -> list[FileColumn]:
     by_column = list(zip(*(row + [""] * (width - len(row)) for row in head), strict=True))
     mark, plain = _plain_columns(by_column, separator)
-    gaps = ["", "NA", "N/A", "NaN", "."]
     chunks = pd.read_csv(
         text,
         sep=separator,
@@ -146,7 +143,7 @@ def _columns(text: TextIO, separator: str, head: list[list[str]], width: int) ->
         dtype={at: object for at in range(width) if at not in plain},
         decimal="," if mark == "comma" else ".",
         keep_default_na=False,
-        na_values=gaps[:1],
+        na_values={at: _QUICK_GAPS if at in plain else [""] for at in range(width)},
         skip_blank_lines=False,
         skipinitialspace=True,
         low_memory=False,
@@ -184,7 +181,8 @@ def _plain_columns(
     mark = marks.pop()
     plain = set()
     for at, cells in enumerate(answers):
-        if not cells or not all(map(PLAIN_NUMBER[mark].fullmatch, cells)):
+        written_plainly = sum(map(bool, map(PLAIN_NUMBER[mark].fullmatch, cells)))
+        if 2 * written_plainly <= len(cells) or (not proofs[at] and written_plainly < len(cells)):
             continue
         whole = all(map(PLAIN_NUMBER[None].fullmatch, cells))
         counts_or_codes = whole and len(set(cells)) < 0.9 * len(cells) and max(map(len, cells)) < 5

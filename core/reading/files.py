@@ -32,12 +32,7 @@ def read_sheet(source: Source) -> Sheet:
         return _read(source)
     except Refusal as refused:
         name = Path(source.path).name
-        named = (
-            replace(p, message=f"{name}: {p}", remedy="", rows=())
-            if p.rows
-            else replace(p, message=f"{name}: {p.message}")
-            for p in refused.problems
-        )
+        named = (replace(one, message=f"{name}: {one.message}") for one in refused.problems)
         raise Refusal(*named) from None
 
 

@@ -35,7 +35,8 @@ def find_header(rows: list[list[str]], chosen: int | None) -> Header:
         raise refusal("There is no table in the file.", "Check that the export finished.")
     width = max(map(len, rows))
     rows = [row + [""] * (width - len(row)) for row in rows]
-    head = _Head([row[:_COLUMNS_JUDGED] for row in rows])
+    start = min(next(at for at, cell in enumerate(row) if cell) for row in rows if any(row))
+    head = _Head([row[start : start + _COLUMNS_JUDGED] for row in rows])
     types_at = next((at for at, row in enumerate(rows[:5]) if row[0] in _CBIOPORTAL_TYPES), None)
     if chosen is not None and not (1 <= chosen <= len(rows) and any(rows[chosen - 1])):
         message = f"Row {chosen} holds no column names."
@@ -147,7 +148,8 @@ class _Head:
     def is_second_header(self, at: int) -> bool:
         words, figures = self._over_figures(at)
         distinct = {self.rows[at][column] for column in self.figure_columns} - {""}
-        spelled = not any(map(is_figure, self.rows[at]))
+        numbered = any(character.isdigit() for character in self.rows[at][0])  # a patient's ID
+        spelled = not numbered and not any(map(is_figure, self.rows[at]))
         return spelled and min(words, len(distinct)) >= 2 and not figures and not self._recurs(at)
 
     def _over_figures(self, at: int) -> tuple[int, int]:

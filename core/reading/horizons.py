@@ -135,7 +135,7 @@ class Support:
     @cached_property
     def chart(self) -> Curves:
         curve, outcome = self.curve, self.outcome
-        end = float(outcome.time.max())
+        end = float(outcome.time.max()) or 1.0
         times = curve.time[curve.events > 0]
         if len(times) > _POINTS - 2:
             times = np.linspace(times[0], times[-1], _POINTS - 2)
@@ -144,7 +144,7 @@ class Support:
         survival[0] = low[0] = high[0] = 1.0
         step = next(
             s
-            for s in 10.0 ** math.floor(math.log10(end or 1)) * np.array([0.2, 0.5, 1, 2])
+            for s in 10.0 ** math.floor(math.log10(end)) * np.array([0.2, 0.5, 1, 2])
             if end / s <= 6
         )
         ticks = np.arange(0, end + step / 1e6, step).round(12)

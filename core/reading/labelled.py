@@ -15,6 +15,7 @@ from core.reading.levels import level_key
 from core.setup import Source
 
 PROGRAMS = {".sav": "SPSS", ".por": "SPSS", ".dta": "Stata", ".sas7bdat": "SAS", ".xpt": "SAS"}
+_XPORT_RECORD = 80
 
 
 def read_labelled(source: Source, suffix: str) -> Sheet:
@@ -29,6 +30,8 @@ def read_labelled(source: Source, suffix: str) -> Sheet:
     }
     catalogue = _catalogue(source) if PROGRAMS[suffix] == "SAS" else None
     try:
+        if suffix == ".xpt" and Path(source.path).stat().st_size % _XPORT_RECORD:
+            raise ValueError  # it states no number of rows, so nothing else would show the cut
         _, about = readers[suffix](source.path, metadataonly=True)
         limits.check_shape(about.number_rows or 0, about.number_columns)
         frame, about = readers[suffix](source.path)

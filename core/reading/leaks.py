@@ -24,13 +24,13 @@ _MOST_STATES = 4
 _ENDPOINT = re.compile(
     r"\b(died|deaths?|dead|deceased|alive|mortality|surviv(al|ed)|vital status|outcome"
     r"|censor(ed|ing)?|follow ?up|futime|lost to)\b|^(status|event)$"
-    r"|^(os|pfs|dfs|dss|rfs|efs|dmfs|fu) ?(status|event|time|days|months|years)?$"
+    r"|^(os|pfs|dfs|dss|rfs|efs(?=.)|dmfs|fu) ?(status|event|time|days|months|years)?$"
 )
 _EVENT = re.compile(r"\b(relapse|recurrence|progression|readmission|event)\b")
 _DURATION = re.compile(r"\b(time|days|weeks|months|years) (to|until)\b")
 _KNOWN_BEFORE = re.compile(
-    r"\b(history|hx|prior|previous|past|before|family|father|mother|parents?|siblings?|spouse"
-    r"|donor|fetal|baseline|score|risk|index|predicted|expected|probability"
+    r"\b(history|hx|prior|previous|past|family|father|mother|parents?|siblings?|spouse"
+    r"|donor|fetal|baseline|score|risk|index$|predicted|expected|probability"
     r"|protein|ligand|receptor|cells?|gene)\b"
 )
 _TIME_WORDS = {"time", "days", "weeks", "months", "years", "to", "until", "t", "date"}

@@ -27,8 +27,10 @@ _MOST_COMPARED = 60
 
 
 def level_key(text: str) -> str:
-    """Equal for Yes and YES, and for 1, 01 and 1.0."""
+    """Equal for "Yes", "YES" and "yes.", and for 1, 01 and 1.0."""
     key = name_key(text)
+    if key.endswith(".") and key[-4:-1].isalnum():
+        key = key[:-1]
     return number_text(float(key.replace(",", "."))) if _NUMBER.fullmatch(key) else key
 
 

@@ -90,7 +90,7 @@ def read_numbers(meanings: Meanings, choice: ColumnChoice, conventions: Conventi
         _settle_marks(meanings, numerals, comma, conventions)
         strays = meanings.by_entry([numeral is None for numeral in numerals])
         meanings.reject_strays(strays, "Not a number", "is not a number")
-        _settle_units(meanings, numerals)
+        _settle_units(meanings, numerals, choice)
         bounded = meanings.by_entry([bool(numeral and numeral.bounded) for numeral in numerals])
         if bounded.any():
             meanings.bounded = bounded
@@ -132,7 +132,7 @@ def _settle_marks(
         meanings.report("caution", unclear, message, remedy, "decimal_mark")
 
 
-def _settle_units(meanings: Meanings, numerals: list[Numeral | None]) -> None:
+def _settle_units(meanings: Meanings, numerals: list[Numeral | None], choice: ColumnChoice) -> None:
     """One unit a column: the one in its name, or else the commonest after its numbers."""
     written: Counter[str] = Counter()
     for entry, numeral in enumerate(numerals):
@@ -141,12 +141,19 @@ def _settle_units(meanings: Meanings, numerals: list[Numeral | None]) -> None:
     if not written:
         return
     bare = meanings.column.cells.counts[np.isfinite(meanings.values)].sum() - written.total()
-    if not meanings.unit and written.total() >= bare:
+    if choice.unit is None and not meanings.unit and written.total() >= bare:
         meanings.unit = usual_spelling(written)
     key = unit_key(meanings.unit)
     foreign = meanings.by_entry([bool(n and n.unit and unit_key(n.unit) != key) for n in numerals])
-    fact = f"is not in {meanings.unit}" if key else "has a unit, which the other numbers do not"
+    fact = f"is not in {meanings.unit}" if key else "has a unit, and the column has none"
     meanings.reject_strays(foreign, "Another unit", fact)
+    if key == "%":
+        # Excel keeps a cell shown as 45% as 0.45, beside cells that were typed as text.
+        unmarked = np.isfinite(meanings.values)
+        unmarked &= ~meanings.by_entry([bool(numeral and numeral.unit) for numeral in numerals])
+        if (meanings.values[unmarked] <= 1).all():
+            fractions = unmarked & (meanings.values > 0)
+            meanings.reject_strays(fractions, "Another unit", "may be a fraction, not a percentage")
 
 
 def read_dates(meanings: Meanings, conventions: Conventions) -> None:
@@ -186,8 +193,8 @@ def read_dates(meanings: Meanings, conventions: Conventions) -> None:
     elif own and not unclear.any():
         _check_half_converted(meanings)
     if (short := meanings.by_entry([bool(day and day.short_year) for day in days])).any():
-        message = "A year of two digits is read as the latest such year that is not in the future."
-        meanings.report("note", short, message, "", None)
+        message = "A year of two digits is taken to come last, and not to be in the future."
+        meanings.report("caution", short, message, "Four digits would be safer.", None)
     meanings.values[meanings.gaps] = np.nan
 
 

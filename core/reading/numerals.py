@@ -10,21 +10,23 @@ from core.setup import DecimalMark
 
 _CELL = re.compile(
     r"(?P<bound>[<>]=?|[≤≥])? ?(?P<sign>[-+−–])? ?"
-    r"(?P<digits>[0-9.,](?:[0-9.,]|[ '’](?=[0-9]{3}(?![0-9])))*)"
+    r"(?P<digits>[0-9.,](?:[0-9.,]|[ '](?=[0-9]{3}(?![0-9])))*)"
     r"(?P<exponent>[eE][-+]?[0-9]{1,3})? ?(?P<unit>.*)"
 )
 
+LARGEST = 1e30  # models hold values in single precision
+
 
 def _spelling(mark: str, grouping: str) -> re.Pattern[str]:
-    thousands = f"[1-9][0-9]{{0,2}}(?:[{grouping} '’][0-9]{{3}})+"
+    thousands = f"[1-9][0-9]{{0,2}}(?:[{grouping} '][0-9]{{3}})+"
     lakhs = "[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}|" if grouping == "," else ""
     return re.compile(f"(?:{lakhs}{thousands}|[0-9]+)(?:[{mark}][0-9]*)?|[{mark}][0-9]+")
 
 
 _WITH_POINT, _WITH_COMMA = _spelling(".", ","), _spelling(",", ".")
 _WITHOUT_GROUPING = {
-    "point": str.maketrans("", "", ", '’"),
-    "comma": str.maketrans(",", ".", ". '’"),
+    "point": str.maketrans("", "", ", '"),
+    "comma": str.maketrans(",", ".", ". '"),
 }
 
 
@@ -58,11 +60,11 @@ def read_numeral(text: str) -> Numeral | None:
         else math.nan
         for mark, spelling in (("point", _WITH_POINT), ("comma", _WITH_COMMA))
     )
-    if not (math.isfinite(point) or math.isfinite(comma)):
+    if not (abs(point) < LARGEST or abs(comma) < LARGEST):
         return None
     if found["exponent"] and not math.isnan(point + comma):  # 1.234E+05 has no thousands
         point = comma = min(point, comma, key=abs)
-    return Numeral(point, comma, found["unit"], bool(found["bound"]))
+    return Numeral(point + 0.0, comma + 0.0, found["unit"], bool(found["bound"]))
 
 
 def _is_unit_after_number(text: str) -> bool:

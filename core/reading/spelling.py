@@ -145,7 +145,7 @@ class _Answers:
             return True
         fractions = (self.numbers % 1).any() or any(re.search("[.,]", word) for word in exact)
         if distinct > FEW_VALUES or (distinct > 3 and (fractions or 2 * distinct > in_numbers)):
-            return distinct > len(strays)
+            return 3 * distinct > len(strays)
         # With few values, words may be answers in their own right: stages 1, 2, 3a and 3b.
         others = self.rows - in_numbers
         return in_numbers > others and others <= max(1, 0.02 * self.rows)

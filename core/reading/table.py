@@ -9,7 +9,7 @@ from core.reading.cells import Sheet
 from core.reading.column import Column, read_column
 from core.reading.files import read_sheet
 from core.reading.meanings import Conventions
-from core.reading.names import name_key, offer
+from core.reading.names import listed, name_key, offer
 from core.reading.spelling import Spelling
 from core.review import TableSummary
 from core.setup import ColumnChoice, Reading, Source
@@ -86,11 +86,25 @@ class Table:
         ]:
             problems += [fault.problem(fault.positions, self.row_numbers) for fault in faults]
             problems += found
+        problems += self._gap_words()
         softened = (
             replace(p, severity="caution") if p.severity == "error" else p for p in problems
         )
         columns = tuple(column.summary for column in self.columns)
         return TableSummary(self.source, self.sheet.sheets, len(self), columns, tuple(softened))
+
+    def _gap_words(self) -> list[Problem]:
+        words = {
+            column.cells.words[entry]: None
+            for column in self.columns
+            if len(column.cells.words) > 1
+            for entry in column.gaps[: len(column.cells.words)].nonzero()[0][1:]
+        }
+        return (
+            [Problem("note", f"Read as missing: {listed(words)}.", field="missing")]
+            if words
+            else []
+        )
 
     def window(self, rows: range, columns: range) -> tuple[list[int], list[list[str]]]:
         """The file's row numbers, and the cells of those rows as they were understood."""

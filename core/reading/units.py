@@ -12,6 +12,7 @@ _TIME_UNITS: dict[TimeUnit, tuple[str, ...]] = {
     "years": ("years", "year", "y", "yr", "yrs", "jahre", "ans", "años", "anos", "anni", "jaar"),
 }
 _TIME_UNIT_OF = {word: unit for unit, words in _TIME_UNITS.items() for word in words}
+_SHORT_FORMS = {"mm hg": "mmhg", "kilograms": "kg", "percent": "%", "lbs": "lb", "hours": "h"}
 SHORT_TIMES = re.compile("h|hrs?|hours?|min|mins|minutes?|m?s|m?sec|seconds?")
 _PART = re.compile(
     r"[kdcmunpf]?(g|l|mol|osm|eq|m|u|iu|kat|pa|gy|v|hz)|mcg|mmhg|cmh2o|k?cal|lbs?|in|inch(es)?|ft"
@@ -37,7 +38,7 @@ def is_unit(text: str) -> bool:
 def unit_key(text: str) -> str:
     """Equal for two spellings of one unit."""
     key = text.casefold().replace("μ", "u").replace("²", "2").replace("³", "3").strip(" .")
-    return _TIME_UNIT_OF.get(key, key.replace("mm hg", "mmhg"))
+    return _TIME_UNIT_OF.get(key) or _SHORT_FORMS.get(key, key)
 
 
 def split_title(title: str) -> tuple[str, str]:

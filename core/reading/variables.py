@@ -77,12 +77,10 @@ def _matched_levels(
     meanings, objections = np.full(len(column.meanings), np.nan), {}
     for at in np.flatnonzero(~column.gaps).tolist():
         answer = column.shown(at)
-        # A file may label codes that training saw bare.
-        keys = [level_key(answer), level_key(column.cells.text(at))]
-        known = next((index[key] for key in keys if key in index), None)
-        if known is not None:
-            meanings[at] = known
-        elif keys[0] != entry.UNKNOWN:
+        key = level_key(answer)
+        if key in index:
+            meanings[at] = index[key]
+        elif key != entry.UNKNOWN:
             objections[at] = entry.unseen_level(variable, answer)
     return meanings, objections
 

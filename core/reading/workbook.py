@@ -67,7 +67,7 @@ def _extent(cells: list[tuple[bytes, bytes]]) -> tuple[int, int]:
 def _read(source: Source, workbook: calamine.CalamineWorkbook, content: bytes) -> Sheet:
     worksheets = [s for s in workbook.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in worksheets]
-    merges = workbook_keeps_merges(content)
+    merges = _has_merges(content)
     problems: tuple[Problem, ...] = ()
     if source.sheet is None:
         shown = [s.name for s in worksheets if s.visible == calamine.SheetVisibleEnum.Visible]
@@ -88,7 +88,7 @@ def _read(source: Source, workbook: calamine.CalamineWorkbook, content: bytes) -
     return replace(sheet, sheets=tuple(names), problems=problems + sheet.problems)
 
 
-def workbook_keeps_merges(content: bytes) -> bool:
+def _has_merges(content: bytes) -> bool:
     """calamine cannot give the merged cells of an OpenDocument file."""
     return b"opendocument" not in content[:200] and b"META-INF/manifest.xml" not in content[-4096:]
 
