@@ -63,18 +63,21 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object
 
 
 def figures(axis: Axis, values: Floats | Sequence[float | None]) -> list[str]:
-    """Values in the axis's units, with the same decimals throughout; blank where there is none."""
+    """Values in the axis's units, blank where there is none.
+
+    All have the same decimals, except on a log axis, where each keeps at least two digits.
+    """
     shown = np.asarray(values, dtype=float) * (100 if axis.percent else 1)
-    sizes = np.abs(shown[np.isfinite(shown) & (shown != 0)])
-    leading = (sizes.min() if axis.log else sizes.max()) if sizes.size else 1
-    decimals = min(max(2 - math.floor(math.log10(leading)), 1 if axis.percent else 2), 8)
-    if not axis.percent and np.all(sizes == np.round(sizes)):
-        decimals = 0
-    form = f"z.{decimals}f"
+    sizes = np.abs(np.where(np.isfinite(shown), shown, 0))
+    leading = sizes if axis.log else np.full(len(sizes), sizes.max(initial=0))
+    powers = np.floor(np.log10(np.where(leading > 0, leading, 1))).astype(int)
+    decimals = np.clip((1 if axis.log else 2) - powers, 1 if axis.percent else 2, 8)
+    if not (axis.percent or axis.log) and np.all(sizes == np.round(sizes)):
+        decimals[:] = 0
     unit = "%" if axis.percent else ""
     return [
-        "" if math.isnan(value) else f"{value:{form}}{unit}".replace("-", MINUS).replace("inf", "∞")
-        for value in shown.tolist()
+        "" if math.isnan(v) else f"{v:z.{places}f}{unit}".replace("-", MINUS).replace("inf", "∞")
+        for v, places in zip(shown.tolist(), decimals.tolist(), strict=True)
     ]
 
 
@@ -94,13 +97,7 @@ def running_totals(waterfall: Waterfall) -> list[float]:
 
 def bar_figures(axis: Axis, bars: Sequence[Bar]) -> list[tuple[str, str, str]]:
     """Each bar's value, lower limit and upper limit."""
-    # On a log axis one extreme limit would otherwise set the decimals of every row.
-    groups = [[bar] for bar in bars] if axis.log else [list(bars)]
-    cells = [
-        cell
-        for group in groups
-        for cell in figures(axis, [v for bar in group for v in (bar.value, bar.low, bar.high)])
-    ]
+    cells = figures(axis, [v for bar in bars for v in (bar.value, bar.low, bar.high)])
     return [
         (value or NOT_ESTIMABLE, low, high)
         for value, low, high in zip(cells[::3], cells[1::3], cells[2::3], strict=True)

@@ -1,6 +1,7 @@
 """Bars from zero, or a forest plot of estimates about a reference line."""
 
 import math
+from dataclasses import replace
 
 from PySide6.QtCore import QRectF
 
@@ -13,18 +14,21 @@ from gui.charts.scale import Values
 from gui.charts.sheet import Shape, Sheet, polyline, rectangle
 
 THICKNESS = 14
+MANY_ROWS = 16
 FARTHEST_LIMIT = 20  # times beyond the outermost estimate, on a log axis
 
 
 class BarsFigure(Figure):
     def __init__(self, chart: Bars, width: float, compact: bool) -> None:
-        self.chart, self.width = chart, width
+        self.width = width
         self._estimates = [with_interval(*cells) for cells in bar_figures(chart.axis, chart.bars)]
-        rows = [
-            Row(bar.label, figure=bar.text or (estimate if _is_known(bar.value) else NOT_ESTIMABLE))
+        bars = tuple(
+            replace(bar, text=bar.text or (estimate if _is_known(bar.value) else NOT_ESTIMABLE))
             for bar, estimate in zip(chart.bars, self._estimates, strict=True)
-        ]
-        pitch = 24 if compact else 28
+        )
+        self.chart = replace(chart, bars=bars)
+        rows = [Row(bar.label, figure=bar.text) for bar in bars]
+        pitch = 24 if compact or len(bars) > MANY_ROWS else 30
         self.rows = Rows(rows, chart.axis, _reach(chart), width=width, top=0, pitch=pitch)
         self.height = self.rows.height
 
@@ -73,7 +77,7 @@ def _is_known(value: float | None) -> bool:
 
 
 def _added(bar: Bar, estimate: str) -> tuple[str, ...]:
-    return (bar.text,) if bar.text and not estimate.startswith(bar.text) else ()
+    return () if estimate.startswith(bar.text) else (bar.text,)
 
 
 def _reach(chart: Bars) -> list[Values]:

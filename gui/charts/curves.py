@@ -9,6 +9,7 @@ from PySide6.QtCore import QRectF
 from core.arrays import Floats
 from core.blocks import AtRisk, Curves, Series
 from core.report.tabulate import figures, read_off
+from gui.charts.end_labels import end_labels
 from gui.charts.figure import Figure, Spot, with_interval
 from gui.charts.key import BEFORE_NAME, Entry, Key
 from gui.charts.lettering import SMALL, SMALL_BOLD, elide, width_of, wrap
@@ -32,11 +33,19 @@ class CurvesFigure(Figure):
         tall = _plot_height(width, compact, square)
         values = [v for series in chart.series for v in (series.y, series.low, series.high)]
         y = fit_scale(chart.y, values, tall, 0, upright=True)
-        left, right = self._left_margin(y), width - RIGHT
-        self._edge = max((right - left - tall) // 2, 0) if square else 0
-        self.x = self._fit_across(left + self._edge, right - self._edge)
+        ticks = max((width_of(text, SMALL) for text in y.tick_labels()), default=0) + 9
+        left, right = round(max(ticks, self._counts_margin())), width - RIGHT
+        inset = max((right - left - tall) // 2, 0) if square else 0
+        self.x = self._fit_across(left + inset, right - inset)
+        self._edge = round(self.x.start - ticks)
+        if square and (self.x.low, self.x.high) == (y.low, y.high):
+            y = replace(y, ticks=self.x.ticks)
+        self._ends = [] if square else end_labels(self.traces, self.x, y, width)
+        if self._ends:
+            self.x = self._fit_across(left, width - max(end.width for end in self._ends) // 1 - 1)
+            self.traces = [replace(trace, named=True) for trace in self.traces]
         self._marks = _place_marks(chart.marks, self.x)
-        top = self._fit_head() + SMALL.line * len({row for *_, row in self._marks})
+        top = self._fit_head()
         self.y = replace(y, start=top + tall, end=top)
         self._counts_top = self.y.start + foot_height(chart.x, width) + 4
         rows = len(self.at_risk.counts)
@@ -58,6 +67,8 @@ class CurvesFigure(Figure):
             sheet.write(text, left, y.end - 3 - SMALL.line * (row + 1), SMALL, c.muted)
         for trace in sorted(self.traces, key=_layer):
             trace.draw(sheet, x, y)
+        for end in self._ends:
+            end.draw(sheet, x, y)
         if self.at_risk.counts:
             self._draw_counts(sheet)
 
@@ -70,14 +81,12 @@ class CurvesFigure(Figure):
             spots += self._line_spots([series for series in lines if not _is_diagonal(series)])
         return sorted(spots, key=lambda spot: spot.area.center().x())
 
-    def _left_margin(self, y: Scale) -> float:
-        ticks = max((width_of(text, SMALL) for text in y.tick_labels()), default=0) + 9
+    def _counts_margin(self) -> float:
         if not self.at_risk.counts:
-            return round(ticks)
+            return 0
         names = max(width_of(name, SMALL) for name in self.at_risk.counts) + BEFORE_NAME + 1
         # Where names would squeeze the plot, the line beside each row and the key identify it.
-        named = SWATCH + (names if names < self.width * 0.24 else 0)
-        return round(max(ticks, named + self._count_width() / 2 + 8))
+        return SWATCH + (names if names < self.width * 0.24 else 0) + self._count_width() / 2 + 12
 
     def _count_width(self) -> float:
         counts = [count for row in self.at_risk.counts.values() for count in row]
@@ -103,7 +112,7 @@ class CurvesFigure(Figure):
         """The key shares a line with the title of the upright axis if it can, or sits above it."""
         named: dict[str, list[Trace]] = {}
         for trace in self.traces:
-            if trace.series.name and len(self.traces) > 1:
+            if trace.series.name and len(self.traces) > 1 and not trace.named:
                 named.setdefault(trace.series.name, []).append(trace)
         room = self.width - self._edge
         self._key = Key([_entry(name, traces) for name, traces in named.items()], room)
@@ -112,7 +121,8 @@ class CurvesFigure(Figure):
         self._y_title_top = 0.0
         if self._key_left < self._edge + width_of(self.chart.y.title, SMALL) + 32 and named:
             self._key_left, self._y_title_top = self._edge, self._key.height + 10
-        return self._y_title_top + SMALL.line * len(self._y_title) + (4 if self._marks else 14)
+        marks = SMALL.line * len({row for *_, row in self._marks})
+        return self._y_title_top + SMALL.line * len(self._y_title) + max(marks + 6, 14)
 
     def _draw_counts(self, sheet: Sheet) -> None:
         sheet.write("Number at risk", 0, self._counts_top, SMALL_BOLD)
@@ -120,7 +130,7 @@ class CurvesFigure(Figure):
         for row, (name, counts) in enumerate(self.at_risk.counts.items(), start=1):
             top = self._counts_top + row * COUNT_ROW
             left = SWATCH + BEFORE_NAME if name in traces else 0
-            room = self.x.start - self._count_width() / 2 - 6 - left
+            room = self.x.start - self._count_width() / 2 - 10 - left
             if name in traces:
                 traces[name].draw_swatch(sheet, 0, top + SMALL.line / 2)
             if room > 12:

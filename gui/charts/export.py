@@ -11,7 +11,7 @@ from core.problems import refusal
 from core.report.saving import save
 from core.report.tabulate import as_table, write_csv
 from gui.charts.kinds import figure_of
-from gui.charts.lettering import HEADING, ROW, wrap
+from gui.charts.prose import caption, stacked
 from gui.charts.sheet import Shape, Sheet, rectangle
 from gui.charts.svg import as_svg
 from gui.theme import LIGHT, PAGE_MARGIN
@@ -36,26 +36,12 @@ def export(block: Chart | Table, path: Path) -> None:
         save(path, _as_png(_framed(block)))
 
 
-def caption(title: str, reading: str, width: float) -> Sheet:
-    sheet = Sheet(width, 0, LIGHT)
-    for text, face, colour, after in (
-        (title, HEADING, LIGHT.text, 2),
-        (reading, ROW, LIGHT.muted, 0),
-    ):
-        if text:
-            lines = wrap(text, width, face)
-            sheet.write(lines, 0, sheet.height, face, colour)
-            sheet.height += face.line * len(lines) + after
-    sheet.height += 10 if sheet.marks else 0
-    return sheet
-
-
 def _framed(chart: Chart) -> Sheet:
-    above, below = caption(chart.title, chart.reading, WIDTH), figure_of(chart, WIDTH).sheet(LIGHT)
-    sheet = Sheet(WIDTH + 2 * PAGE_MARGIN, above.height + below.height + 2 * PAGE_MARGIN, LIGHT)
+    parts = [caption(chart.title, chart.reading, WIDTH), figure_of(chart, WIDTH).sheet(LIGHT)]
+    content = stacked(parts, WIDTH, gap=6)
+    sheet = Sheet(WIDTH + 2 * PAGE_MARGIN, content.height + 2 * PAGE_MARGIN, LIGHT)
     sheet.add(Shape(rectangle(QRectF(0, 0, sheet.width, sheet.height)), fill=LIGHT.card))
-    sheet.place(above, PAGE_MARGIN, PAGE_MARGIN)
-    sheet.place(below, PAGE_MARGIN, PAGE_MARGIN + above.height)
+    sheet.place(content, PAGE_MARGIN, PAGE_MARGIN)
     return sheet
 
 

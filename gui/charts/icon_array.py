@@ -15,12 +15,14 @@ TALLNESS = 1.3  # of a person's cell
 KEY_CELL = 17
 KEY_WIDTH = 170
 GUTTER = 24
+WIDE = 640
 
 
 class IconArrayFigure(Figure):
     def __init__(self, chart: IconArray, width: float, compact: bool) -> None:
-        self.chart, self.width, self._compact = chart, width, compact
-        across, down, smallest, largest = (20, 5, 17, 21) if compact else (10, 10, 22, 26)
+        self.chart, self.width, self._short = chart, width, compact or width >= WIDE
+        across, down, smallest = (20, 5, 17) if self._short else (10, 10, 22)
+        largest = 21 if compact else 26
         beside = width >= across * smallest + GUTTER + KEY_WIDTH
         self._cell = min((width - (GUTTER + KEY_WIDTH if beside else 0)) // across, largest)
         self._pitch = round(self._cell * TALLNESS)
@@ -57,7 +59,7 @@ class IconArrayFigure(Figure):
         cells, first = [], 0
         for _, count in self.chart.groups:
             people = range(first, first + count)
-            places = [divmod(n, 5) if self._compact else (n % 10, n // 10) for n in people]
+            places = [divmod(n, 5) if self._short else (n % 10, n // 10) for n in people]
             size = (self._cell, self._pitch)
             cells.append([QRectF(x * size[0], y * size[1], *size) for x, y in places])
             first += count

@@ -8,10 +8,11 @@ from PySide6.QtCore import QRectF
 from core.blocks import Axis
 from gui.charts.lettering import ROW, ROW_BOLD, Face, elide, width_of, wrap
 from gui.charts.scale import Values, draw_foot, fit_scale, foot_height
-from gui.charts.sheet import Sheet
+from gui.charts.sheet import Shape, Sheet, rectangle
 
 GUTTER = 16
 NARROWEST_PLOT = 120
+STRIPED_FROM, STRIPE_INSET = 640, 8  # stripes carry the eye across a wide chart
 STRIP = 16  # the height of a row's plot when it sits under its words
 
 
@@ -64,9 +65,10 @@ class Rows:
         pitch: int,
     ) -> None:
         self._rows, self._width = rows, width
+        self._inset = STRIPE_INSET if width >= STRIPED_FROM else 0
         right = min(max((width_of(r.figure, r.face) for r in rows), default=0), width * 0.42)
         left = min(max((row.natural_width for row in rows), default=0), width * 0.4)
-        start, end = round(left) + GUTTER, round(width - right) - GUTTER
+        start, end = round(left) + GUTTER + self._inset, round(width - right) - GUTTER - self._inset
         self._stacked = end - start < NARROWEST_PLOT
         if self._stacked:
             left, start, end = width - right - GUTTER, GUTTER, round(width) - GUTTER
@@ -102,19 +104,25 @@ class Rows:
 
     def draw(self, sheet: Sheet) -> None:
         c = sheet.colours
+        if self._inset:
+            sheet.add(*(Shape(rectangle(area, 3), fill=c.page) for area in self.areas[::2]))
         for tick in self.scale.ticks:
             self.upright(sheet, tick, c.line)
         draw_foot(sheet, self.scale, self.foot)
         for row, words, area in zip(self._rows, self._words, self.areas, strict=True):
             middle = area.top() + 3 + words.height / 2 if self._stacked else area.center().y()
             top = middle - ROW.line * words.left_lines / 2
-            sheet.write(words.label, 0, top, row.face)
+            sheet.write(words.label, self._inset, top, row.face)
             if words.detail_below:
-                sheet.write(words.detail, 0, top + ROW.line * len(words.label), ROW, c.muted)
+                sheet.write(
+                    words.detail, self._inset, top + ROW.line * len(words.label), ROW, c.muted
+                )
             else:
-                sheet.write(words.detail, width_of(row.label, row.face) + 8, top, ROW, c.muted)
+                sheet.write(
+                    words.detail, self._inset + width_of(row.label, row.face) + 8, top, ROW, c.muted
+                )
             top = middle - ROW.line * len(words.figure) / 2
-            sheet.write(words.figure, self._width, top, row.face, anchor="end")
+            sheet.write(words.figure, self._width - self._inset, top, row.face, anchor="end")
 
 
 def _break(row: Row, left: float, right: float) -> Words:

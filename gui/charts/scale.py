@@ -66,7 +66,7 @@ def fit_scale(
     """
     low, high = _extent(axis, values)
     bare = Scale(axis, low, high, start, end)
-    spacing = 30 if upright else 48
+    spacing = 38 if upright else 48
     candidates = _log_ticks(bare) if axis.log and high / low > 3 else _even_ticks(bare, upright)
     return next(scale for scale in candidates if _roomy(scale, spacing, upright))
 

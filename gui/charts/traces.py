@@ -24,6 +24,7 @@ CAP = 3
 class Trace:
     series: Series
     rank: int  # among the named series, or among the references
+    named: bool = False  # at its end, so that it needs no dashes
 
     @property
     def is_cloud(self) -> bool:
@@ -100,7 +101,7 @@ class Trace:
 
     def _line(self, sheet: Sheet, path: QPainterPath) -> Shape:
         dashes, weight = (REFERENCE_DASHES, 1.4) if self.series.reference else (DASHES, 2)
-        dash = dashes[self.rank % len(dashes)]
+        dash = () if self.named and not self.series.reference else dashes[self.rank % len(dashes)]
         return Shape(path, stroke=self.colour(sheet.colours), weight=weight, dash=dash)
 
     def _marker(self, sheet: Sheet, x: float, y: float) -> Shape:

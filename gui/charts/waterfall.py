@@ -13,7 +13,7 @@ from gui.charts.sheet import Shape, Sheet, polyline
 
 HALF_THICKNESS, TIP, SHORTEST = 7, 6, 4
 SWATCH = 14
-UNIT = "Percentage points"
+UNIT = "percentage points"
 
 
 class WaterfallFigure(Figure):
@@ -26,12 +26,13 @@ class WaterfallFigure(Figure):
             *(Row(step.label, step.value, signed(chart.axis, step.change)) for step in chart.steps),
             Row(chart.end_label, figure=self._shown[-1], strong=True),
         ]
-        self._unit = UNIT if chart.axis.percent else ""
+        note = f"Changes in {UNIT}" if width > 420 else UNIT.capitalize()
+        self._note = note if chart.axis.percent else ""
         entries = [
             Entry("Raises risk", partial(_draw_swatch, 1), SWATCH),
             Entry("Lowers risk", partial(_draw_swatch, -1), SWATCH),
         ]
-        self._key = Key(entries, width - width_of(self._unit, SMALL) - 12)
+        self._key = Key(entries, width - width_of(self._note, SMALL) - 12)
         top, pitch = self._key.height + 6, 23 if compact else 28
         self.rows = Rows(rows, chart.axis, [self._reach()], width=width, top=top, pitch=pitch)
         self.height = self.rows.height
@@ -39,7 +40,7 @@ class WaterfallFigure(Figure):
     def draw(self, sheet: Sheet) -> None:
         c, rows = sheet.colours, self.rows
         self._key.draw(sheet, 0, 0)
-        sheet.write(self._unit, self.width, 0, SMALL, c.muted, "end")
+        sheet.write(self._note, self.width, 0, SMALL, c.muted, "end")
         rows.draw(sheet)
         xs = [rows.scale.pixel(total) for total in self.totals]
         for index, x in enumerate(xs):
@@ -56,7 +57,7 @@ class WaterfallFigure(Figure):
 
     def spots(self) -> list[Spot]:
         chart, shown, (first, *between, last) = self.chart, self._shown, self.rows.areas
-        unit = f" {self._unit.lower()}".rstrip()
+        unit = f" {UNIT}" if chart.axis.percent else ""
         steps = [
             Spot(
                 area,

@@ -11,6 +11,7 @@ from core.blocks import (
     Curves,
     Facts,
     IconArray,
+    Section,
     Series,
     Step,
     Swarm,
@@ -18,6 +19,7 @@ from core.blocks import (
     Text,
     Waterfall,
 )
+from core.report.document import Document
 
 AWKWARD = '<b>Tom & "Jerry\'s"</b>'
 LONG = "Estimated glomerular filtration rate at the first outpatient visit after discharge"
@@ -279,4 +281,17 @@ def charts_named(name):
         beeswarm(name, 60),
         waterfall(name, name),
         icon_array(name),
+    )
+
+
+def report(*more_sections):
+    return Document(
+        "Recurrence after breast surgery",
+        "Version 3, trained on 686 patients",
+        "Recurrence after breast surgery, version 3. Cross-validated only.",
+        (
+            Section("Model facts", (facts(), cohort_table(), *texts()[1:3])),
+            Section("Performance", (kaplan_meier(), calibration(), hazard_ratios())),
+            *more_sections,
+        ),
     )
