@@ -1,20 +1,27 @@
 """Step 5: who is in the cohort, whether it is large enough, and every problem found."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout
 
+from core.blocks import Facts
 from core.cohort import PatientFlow
 from core.problems import Problem
-from core.report.wording import percent
+from core.report.wording import event_phrase, listed, percent
 from core.review import Review
+from core.setup import Setup
 from gui.theme import MARGIN
-from gui.widgets.controls import card, clear, label, row, set_tone
+from gui.widgets.block_view import block_view
+from gui.widgets.controls import card, clear, column, label, row, set_tone
 from gui.wizard.checker import Checker
 from gui.wizard.fields import Field, Tick, holding
 from gui.wizard.findings import Findings
 from gui.wizard.page import Page, mistake
+from gui.wizard.remedies import leaving_out_helps
 from gui.wizard.wording import count
 
+NAMED = 24
 LEAVE_OUT = "Leave out the rows with errors. They are counted among the excluded."
 
 
@@ -35,7 +42,8 @@ class CheckPage(Page):
         self._all_clear = label("No problems were found.", "strong")
         set_tone(self._all_clear, "good")
         parts = (self.figures, self.fields["leave_out_faulty"], self.findings, self._all_clear)
-        self.lay_out(*parts, None)
+        self._choices = column()
+        self.lay_out(*parts, self._choices, None)
 
     def refresh(self) -> None:
         review, leaving_out = self.checker.review, self.draft.setup.leave_out_faulty
@@ -44,12 +52,15 @@ class CheckPage(Page):
             clear(self._figures)
             if review and review.flow:
                 self._figures.addWidget(_flow_card(review.flow), 4)
-                self._figures.addWidget(_model_card(review, review.flow), 3)
+                self._figures.addWidget(_events_card(review.flow), 3)
                 self._figures.addWidget(_size_card(review, review.flow), 3)
+        clear(self._choices)
+        if review:
+            self._choices.addWidget(block_view(_choices(review, self.draft.setup)))
         problems = list(filter(self.settles, self.checker.problems))
         self.findings.show_problems(problems)
         self._all_clear.setVisible(not problems)
-        would_help = any(p.severity == "error" and p.field in self.fields for p in problems)
+        would_help = any(leaving_out_helps(problem, self.checker.columns) for problem in problems)
         self.fields["leave_out_faulty"].setVisible(would_help or leaving_out)
         self.leave_out.box.setChecked(leaving_out)
 
@@ -72,14 +83,23 @@ def _flow_card(flow: PatientFlow) -> QFrame:
     return _figure("Patients", f"{flow.patients:,}", lines)
 
 
-def _model_card(review: Review, flow: PatientFlow) -> QFrame:
-    used = [each.name for each in review.candidates if each.used]
+def _events_card(flow: PatientFlow) -> QFrame:
     lines = [
-        ("Patients with the event", percent(flow.events / max(flow.patients, 1))),
-        ("Predictors", f"{len(used):,}"),
-        ("Columns not used", f"{len(review.candidates) - len(used):,}"),
+        ("Share of patients", percent(flow.events / max(flow.patients, 1))),
+        ("Patients with no event", f"{flow.patients - flow.events:,}"),
     ]
     return _figure("Events", f"{flow.events:,}", lines)
+
+
+def _choices(review: Review, own: Setup) -> Facts:
+    used, unused = [each.name for each in review.candidates if each.used], list(review.left_out)
+    event = event_phrase(replace(review.setup, event_phrase=own.event_phrase))
+    facts = {
+        "Outcome": f"Whether patients {event}, and when",
+        f"{count(len(used), 'predictor')}, known {own.moment}": listed(used, NAMED),
+        f"{count(len(unused), 'column')} not used": listed(unused, NAMED),
+    }
+    return Facts("", tuple((title, words) for title, words in facts.items() if words))
 
 
 def _size_card(review: Review, flow: PatientFlow) -> QFrame:

@@ -39,12 +39,13 @@ class Checker(QObject):
         self.table: TableSummary | None = None
         self.table_key: TableKey | None = None
         self.columns: dict[str, ColumnSummary] = {}
+        self.sheets: tuple[str, ...] = ()  # kept while one of them cannot be read
         self.review: Review | None = None
         self.unreadable: Problems = ()
         self.failure: Problems = ()
         self.activity = "Getting ready…"
         self._store_path = store_path
-        self._checked: Setup | None = None
+        self.checked: Setup | None = None
         self._waiting = False
         self._ask(self._take_questions, self._fail, tasks.list_questions)
 
@@ -85,7 +86,7 @@ class Checker(QObject):
     def try_again(self) -> None:
         """After a failure that was not the file's fault, such as a lack of memory."""
         if self.failure:
-            self.failure, self._checked = (), None
+            self.failure, self.checked = (), None
             if not self.questions:
                 self._ask(self._take_questions, self._fail, tasks.list_questions)
             self._catch_up()
@@ -95,8 +96,12 @@ class Checker(QObject):
         return TableKey(draft.source, draft.setup.reading, draft.opening) if draft.source else None
 
     def _catch_up(self) -> None:
+        if len(self.questions) == 1 and not self.draft.setup.study:
+            self.draft.change(study=self.questions[0].study)  # which comes back here
+            return
         key, held = self._wanted_key(), self.table_key
         if held and (key is None or (key.source, key.opening) != (held.source, held.opening)):
+            self.sheets = self.sheets if key and key.source.path == held.source.path else ()
             self._forget_table()
             self.worker.call(tasks.close_table)
         if not self._waiting:
@@ -112,7 +117,7 @@ class Checker(QObject):
             )
             return "Reading the file…"
         setup = self.draft.to_check(self.candidates)
-        if self.table is None or setup == self._checked:
+        if self.table is None or setup == self.checked:
             return ""
         take = partial(self._take_review, key, setup)
         self._ask(take, partial(self._fail_review, setup), tasks.check, key, setup)
@@ -137,7 +142,7 @@ class Checker(QObject):
 
     def _forget_table(self) -> None:
         self.table, self.table_key, self.columns = None, None, {}
-        self.review, self._checked = None, None
+        self.review, self.checked = None, None
         self.unreadable = self.failure = ()
 
     def _take_questions(self, questions: tuple[Question, ...]) -> None:
@@ -149,8 +154,9 @@ class Checker(QObject):
 
     def _take_table(self, key: TableKey, table: TableSummary) -> None:
         if key == self._wanted_key():
-            self.table, self.table_key, self._checked, self.unreadable = table, key, None, ()
+            self.table, self.table_key, self.checked, self.unreadable = table, key, None, ()
             self.columns = {column.name: column for column in table.columns}
+            self.sheets = table.sheets
             self.draft.notice_columns(self.columns)
 
     def _refuse(self, key: TableKey, problems: Problems) -> None:
@@ -160,10 +166,10 @@ class Checker(QObject):
 
     def _take_review(self, key: TableKey, setup: Setup, review: Review) -> None:
         if key == self._wanted_key() and setup == self.draft.to_check(self.candidates):
-            self.review, self._checked, self.failure = review, setup, ()
+            self.review, self.checked, self.failure = review, setup, ()
 
     def _fail_review(self, setup: Setup, problems: Problems) -> None:
-        self._checked = setup
+        self.checked = setup
         self._fail(problems)
 
     def _fail(self, problems: Problems) -> None:

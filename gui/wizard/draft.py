@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from core.review import Candidate
-from core.setup import ColumnChoice, Setup, Source
+from core.setup import ColumnChoice, Design, Setup, Source
 
 MEANINGS = ("event", "censored", "competing")
 OF_FORM = {
@@ -83,6 +83,10 @@ class Draft:
     def change_design(self, **choices: Any) -> None:
         self.change(design=replace(self.setup.design, **choices))
 
+    def choose_design(self, kind: str) -> None:
+        if kind != self.setup.design.kind:
+            self.change_design(**vars(Design()) | {"kind": kind})
+
     def change_reading(self, **choices: Any) -> None:
         self.change(reading=replace(self.setup.reading, **choices))
 
@@ -105,14 +109,14 @@ class Draft:
         if column != self.setup.outcome.status:
             self.change_outcome(status=column, **dict.fromkeys(MEANINGS, ()))
 
-    def give_meaning(self, value: str, meaning: str, present: Collection[str]) -> None:
-        """Meanings of values that are not `present` go, or nothing could ever remove them."""
-        others = set(present) - {value}
+    def give_meaning(self, value: str, meaning: str) -> None:
+        """Any meaning but the three takes the value's meaning away."""
         lists = {
-            each: tuple(other for other in getattr(self.setup.outcome, each) if other in others)
+            each: tuple(other for other in getattr(self.setup.outcome, each) if other != value)
             for each in MEANINGS
         }
-        lists[meaning] += (value,)
+        if meaning in lists:
+            lists[meaning] += (value,)
         self.change_outcome(**lists)
 
     def set_moment(self, moment: str) -> None:

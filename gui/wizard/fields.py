@@ -3,10 +3,13 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QApplication,
     QButtonGroup,
     QCheckBox,
+    QHBoxLayout,
     QLabel,
     QLayout,
     QLineEdit,
@@ -19,6 +22,7 @@ from PySide6.QtWidgets import (
 from gui.theme import GAP, MARGIN
 from gui.widgets.controls import Choice, Part, button, column, label, row, set_tone
 
+CODES_HINT = "With semicolons between them, such as -9; not done"
 INDENT = 26  # from a radio button's edge to its words
 
 
@@ -62,35 +66,67 @@ class Field(QWidget):
 
 
 class Entry(QLineEdit):
-    def __init__(self, name: str, typed: Callable[[str], object], example: str = "") -> None:
+    """`when_finished` holds the text back until Enter or Tab, where half of it would mislead."""
+
+    def __init__(
+        self,
+        name: str,
+        typed: Callable[[str], object],
+        example: str = "",
+        *,
+        when_finished: bool = False,
+    ) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self.setPlaceholderText(example)
-        self.textEdited.connect(lambda text: typed(text.strip()))
+        self._typed, self._when_finished = typed, when_finished
+        if when_finished:
+            self.editingFinished.connect(self.finish)
+        else:
+            self.textEdited.connect(lambda text: typed(text.strip()))
+
+    def finish(self) -> None:
+        if self._when_finished and self.isModified():
+            self.setModified(False)
+            self._typed(self.text().strip())
 
     def show_value(self, value: str, suggested: str = "") -> None:
-        """A suggestion stands in for an empty value, except while the user is typing."""
-        typing = self.hasFocus() and self.isModified()
+        """A suggestion stands in for an empty value, until the user has typed."""
+        if suggested:
+            self.setPlaceholderText(suggested)
+        typing = self.isModified()
         text = value if value or typing else suggested
-        if self.text().strip() != text:
+        if self.text().strip() != text and not (typing and self._when_finished):
             self.setText(text)
             self.setCursorPosition(0)
 
 
+class Codes(Entry):
+    """Several cells, with semicolons between them: a comma may be a decimal mark."""
+
+    def __init__(self, name: str, typed: Callable[[tuple[str, ...]], object]) -> None:
+        def split(text: str) -> None:
+            typed(tuple(dict.fromkeys(filter(None, map(str.strip, text.split(";"))))))
+
+        super().__init__(name, split, when_finished=True)
+
+    def show_codes(self, codes: Sequence[str]) -> None:
+        self.show_value("; ".join(codes))
+
+
 class Picker(Choice):
-    """One of many names. `nothing` is the wording of an optional picker's empty answer."""
+    """One of many names."""
 
     def __init__(
         self,
         name: str,
         picked: Callable[[str | None], object],
-        nothing: str = "",
         prompt: str = "Choose a column…",
     ) -> None:
         super().__init__(name, prompt)
         self._names: list[str] = []
-        self._lead = [nothing] if nothing else []
-        self._list = QStringListModel(self._lead, self)
+        self._lead: list[str] = []
+        self._list = QStringListModel(self)
         self.setModel(self._list)
         self.setMaxVisibleItems(14)
         if isinstance(view := self.view(), QListView):
@@ -102,9 +138,11 @@ class Picker(Choice):
         index = self.currentIndex() - len(self._lead)
         return self._names[index] if index >= 0 else None
 
-    def offer(self, names: Sequence[str], chosen: str | None) -> None:
-        if list(names) != self._names:
-            self._names = list(names)
+    def offer(self, names: Sequence[str], chosen: str | None, nothing: str = "") -> None:
+        """`nothing` is the wording of an empty answer, where one is allowed."""
+        lead = [nothing] if nothing else []
+        if (list(names), lead) != (self._names, self._lead):
+            self._names, self._lead = list(names), lead
             self._list.setStringList(self._lead + self._names)
         if chosen is not None and chosen in self._names:
             self.setCurrentIndex(len(self._lead) + self._names.index(chosen))
@@ -126,6 +164,9 @@ class Menu(Choice):
         return self._values[self.currentIndex()] if self.currentIndex() >= 0 else ""
 
     def show_value(self, value: str | None) -> None:
+        if value and value not in self._values:  # a reused set-up, made on the command line
+            self._values.append(value)
+            self.addItem(value)
         self.setCurrentIndex(self._values.index(value) if value in self._values else -1)
 
 
@@ -188,13 +229,13 @@ class Tick(QWidget):
 class Fold(QWidget):
     """Choices that most people never need, behind a button that opens them."""
 
-    def __init__(self, title: str, *parts: Part) -> None:
+    def __init__(self, title: str, *parts: Part, beside: Sequence[QWidget] = ()) -> None:
         super().__init__()
         self._title = title
         self._body = holding(column(*parts, spacing=GAP + 4))
         self.button = button(title, lambda: self.set_open(not self.is_open), "quiet")
         self.button.setAccessibleName(title)
-        self.setLayout(column(row(self.button, None), self._body))
+        self.setLayout(column(row(self.button, None, *beside), self._body))
         self.set_open(False)
 
     def set_open(self, is_open: bool) -> None:
@@ -202,6 +243,24 @@ class Fold(QWidget):
         self._body.setVisible(is_open)
         self.button.setText(f"{'−' if is_open else '+'}  {self._title}")
         self.button.setAccessibleDescription("Open" if is_open else "Closed")
+
+
+def side_by_side(*fields: Field) -> QHBoxLayout:
+    layout = row(spacing=MARGIN - 4)
+    for field in fields:
+        layout.addWidget(field, 1, Qt.AlignmentFlag.AlignTop)
+    return layout
+
+
+def is_enter(event: QKeyEvent) -> bool:
+    return event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+def press_on_enter(event: QKeyEvent) -> bool:
+    """Qt presses the button in focus only for Space. Returns whether the key was Enter."""
+    if is_enter(event) and isinstance(focused := QApplication.focusWidget(), QAbstractButton):
+        focused.click()
+    return is_enter(event)
 
 
 def click_through(surface: QWidget, target: QAbstractButton) -> None:

@@ -1,32 +1,35 @@
 """The questions that find a time-to-event outcome in a file."""
 
 from collections.abc import Callable
+from operator import attrgetter
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
-from core.review import ColumnSummary
 from core.setup import DAYS_IN, FollowUp
-from gui.theme import GAP, MARGIN
-from gui.widgets.controls import column, row
+from gui.theme import GAP
+from gui.widgets.controls import column, label
 from gui.wizard.checker import Checker
 from gui.wizard.draft import MEANINGS, OF_FORM
-from gui.wizard.fields import Field, Fold, Menu, Options, Picker
+from gui.wizard.fields import (
+    Entry,
+    Field,
+    Menu,
+    Options,
+    Picker,
+    holding,
+    show_line,
+    side_by_side,
+)
 from gui.wizard.status_map import StatusMap
 
 FORMS = {"duration": "As a duration", "dates": "As two dates"}
 MOST_STATUS_VALUES = 30
+NO_STATUS = "None: having an end date means the event"
+ENDINGS_HINT = "Needed only if patients without the event have no end date."
 MEANINGS_HINT = (
-    "No event seen (censored): still free of it when follow-up ended. Competing event: something "
-    "else that rules it out, such as death from another cause."
+    "No event: still free of it when follow-up ended (censored). Competing: something else "
+    "happened that rules it out, such as death from another cause."
 )
-
-
-def side_by_side(*fields: Field) -> QHBoxLayout:
-    layout = row(spacing=MARGIN - 4)
-    for field in fields:
-        layout.addWidget(field, 1, Qt.AlignmentFlag.AlignTop)
-    return layout
 
 
 class FollowUpPanel(QWidget):
@@ -52,53 +55,74 @@ class FollowUpPanel(QWidget):
         for position in range(3):
             times.setStretch(position, 2)
         status = self._ask("status", "Status at the end of follow-up", pick=draft.choose_status)
-        entry = self._ask("entry", "Delayed entry", nothing="None: followed from the start")
-        entry.hint.setText("When each patient came under observation, if after time zero.")
-        entry.hint.show()
-        self.more = Fold("Patient ID and delayed entry", side_by_side(identity, entry))
+        entry = self._ask("entry", "Delayed entry")
+        show_line(entry.hint, "If patients joined after time zero: when each did.")
+        self.fields["id"] = identity
+        others = side_by_side(identity, entry)
         form = Field("How is follow-up recorded?", self.form)
-        self.setLayout(column(form, times, status, meanings, self.more, None, spacing=GAP + 4))
+        parts = (form, times, self._make_endings(), status, meanings, others, None)
+        self.setLayout(column(*parts, spacing=GAP + 4))
+
+    @property
+    def columns(self) -> set[str | None]:
+        return {getattr(self._checker.filled.outcome, name) for name in self.pickers}
 
     def refresh(self) -> None:
         own, filled = self._draft.setup.outcome, self._checker.filled.outcome
         form = self._draft.form
         self.form.show_value(form)
         for each, names in OF_FORM.items():
-            for name in filter(self.fields.__contains__, names):
+            for name in names:
                 self.fields[name].setVisible(each == form)
+        self._endings.setVisible(form == "dates")
+        self.study_end.show_value(own.study_end or "")
         self._offer(own)
         self.unit.show_value(own.time_unit or filled.time_unit)
         status = self._checker.columns.get(own.status or "")
-        current = filled.status == own.status and filled.event == own.event
-        self.meanings.show_status(status.levels if status else {}, filled if current else own)
+        self.meanings.show_status(status, filled if self._is_reviewed(own) else own)
         self.fields["event"].setVisible(status is not None)
+
+    def _is_reviewed(self, own: FollowUp) -> bool:
+        """Whether the review's meanings follow from the user's latest choices."""
+        checked = self._checker.checked
+        parts = attrgetter("status", *MEANINGS)
+        return checked is not None and parts(checked.outcome) == parts(own)
+
+    def _make_endings(self) -> QWidget:
+        self.study_end = Entry(
+            "End of the study",
+            lambda day: self._draft.change_outcome(study_end=day or None),
+            "YYYY-MM-DD",
+            when_finished=True,
+        )
+        self.fields["study_end"] = Field("End of the study", self.study_end)
+        last_contact = self._ask("last_contact", "Date of last contact")
+        both = side_by_side(last_contact, self.fields["study_end"])
+        self._endings = holding(column(both, label(ENDINGS_HINT, "small"), spacing=4))
+        return self._endings
 
     def _ask(
         self,
         name: str,
         title: str,
-        nothing: str = "",
         pick: Callable[[str | None], None] | None = None,
     ) -> Field:
         def choose(chosen: str | None) -> None:
             self._draft.change_outcome(**{name: chosen})
 
-        self.pickers[name] = Picker(title, pick or choose, nothing)
+        self.pickers[name] = Picker(title, pick or choose)
         self.fields[name] = Field(title, self.pickers[name])
         return self.fields[name]
 
     def _offer(self, own: FollowUp) -> None:
-        columns = self._checker.columns.values()
-        numbers = [each.name for each in columns if each.kind == "number"]
-        dates = [each.name for each in columns if each.kind == "date"]
-        offers = {
-            "time": numbers,
-            "status": [each.name for each in columns if _could_be_status(each)],
-            "entry": dates + numbers if self._draft.form == "dates" else numbers,
-        }
+        columns, dated = self._checker.columns.values(), self._draft.form == "dates"
+        # The likely columns come first; the reader can take Excel's day numbers as dates too.
+        numbers, dates = (
+            [each.name for each in sorted(columns, key=lambda each: each.kind != kind)]
+            for kind in ("number", "date")
+        )
+        statuses = [each.name for each in columns if 0 < len(each.levels) <= MOST_STATUS_VALUES]
+        offers = {"time": numbers, "status": statuses, "entry": dates if dated else numbers}
+        empty = {"entry": "None", "last_contact": "None", "status": NO_STATUS if dated else ""}
         for name, picker in self.pickers.items():
-            picker.offer(offers.get(name, dates), getattr(own, name))
-
-
-def _could_be_status(column: ColumnSummary) -> bool:
-    return 0 < len(column.levels) <= MOST_STATUS_VALUES
+            picker.offer(offers.get(name, dates), getattr(own, name), empty.get(name, ""))

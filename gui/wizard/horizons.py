@@ -19,7 +19,7 @@ class Horizons(QWidget):
         self.boxes: list[Entry] = []
         self._line = row()
         self._unit = label(wrap=False)
-        self.add = button("Add a time", lambda: self._add_box().setFocus(), "quiet")
+        self.add = button("Add a time", self._add_time, "quiet")
         self.setLayout(row(self._line, self._unit, self.add, None))
         self._add_box()
 
@@ -29,7 +29,8 @@ class Horizons(QWidget):
 
     def show_times(self, times: tuple[str, ...], suggested: tuple[str, ...], unit: str) -> None:
         self._unit.setText(unit)
-        if any(box.hasFocus() for box in self.boxes) and self.times == times:
+        self.boxes[0].setPlaceholderText("" if times else next(iter(suggested), ""))
+        if any(box.isModified() for box in self.boxes) and self.times == times:
             return
         shown = times or suggested or ("",)
         while len(self.boxes) > len(shown):
@@ -40,6 +41,12 @@ class Horizons(QWidget):
         for box, time in zip(self.boxes, shown, strict=True):
             box.setText(time)
         self.add.setVisible(len(self.boxes) < MOST)
+
+    def _add_time(self) -> None:
+        box = self._add_box()
+        box.setFocus()
+        box.setModified(True)  # so that it stays while it is empty
+        self._typed(self.times)
 
     def _add_box(self) -> Entry:
         box = Entry(f"Time {len(self.boxes) + 1}", lambda _: self._typed(self.times))

@@ -1,10 +1,13 @@
 """Step 3: where the outcome is, with a curve that shows what the answers mean."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Qt
 
 from core.blocks import Curves
+from core.problems import Problem
 from core.setup import FollowUp
-from gui.theme import MARGIN
+from gui.theme import GAP, MARGIN
 from gui.widgets.block_view import block_view
 from gui.widgets.controls import card, clear, column, label, row
 from gui.wizard.checker import Checker
@@ -12,6 +15,7 @@ from gui.wizard.fields import Field, Picker, holding
 from gui.wizard.findings import Findings
 from gui.wizard.follow_up_panel import FollowUpPanel
 from gui.wizard.page import Page
+from gui.wizard.wording import CONVENTIONS
 
 PANELS = {FollowUp: FollowUpPanel}  # by the type of `Setup.outcome`
 AWAITED = "A survival curve appears here once you have said which value is the event."
@@ -24,33 +28,50 @@ class OutcomePage(Page):
 
     def __init__(self, checker: Checker) -> None:
         super().__init__(checker)
-        self.identity = Picker("Patient ID", lambda name: self.draft.change(id=name), "None")
-        hint = "Finds patients who appear twice. It is never stored in the model."
+        self.identity = Picker("Patient ID", lambda name: self.draft.change(id=name))
+        hint = "Finds patients who appear twice."
         identity = Field("Patient ID", self.identity, hint=hint)
         self.panel = PANELS[type(self.draft.setup.outcome)](checker, identity)
-        self.fields = {"id": identity, **self.panel.fields}
+        self.fields = self.panel.fields
         self.curve: Curves | None = None
         self._chart = column()
-        self._awaited = label(AWAITED, "muted")
-        self._awaited.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.findings = Findings(checker)
+        awaited = label(AWAITED, "muted")
+        awaited.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._awaited = card(awaited, margin=4 * MARGIN)
+        self.findings = Findings(checker, narrow=True)
         halves = row(spacing=MARGIN - 4)
         halves.addWidget(card(self.panel), 6)
-        halves.addWidget(card(self._awaited, self._chart), 5)
+        result = column(self.findings, spacing=GAP)
+        result.addLayout(self._chart, 1)
+        result.addWidget(self._awaited, 1)
+        halves.addLayout(result, 5)
         body = holding(halves)
-        self.lay_out(body, self.findings, grow=body)
+        self.lay_out(body, grow=body)
 
     def refresh(self) -> None:
         checker = self.checker
         self.panel.refresh()
-        self.identity.offer(list(checker.columns), self.draft.setup.id or checker.filled.id)
-        self.findings.show_problems(
-            [p for p in checker.problems if p.severity != "error" and self.settles(p)]
-        )
+        self.identity.offer(list(checker.columns), self.draft.setup.id or checker.filled.id, "None")
+        self.findings.show_problems(list(filter(self._is_worth_seeing, checker.problems)))
         curve = checker.review.kaplan_meier if checker.review else None
         if curve is not self.curve:
             self.curve = curve
             clear(self._chart)
             if curve is not None:
-                self._chart.addWidget(block_view(curve, compact=True), 1)
+                # Horizons are chosen on the last page, so none is marked yet.
+                self._chart.addWidget(block_view(replace(curve, marks=())))
             self._awaited.setVisible(curve is None)
+
+    def settles(self, problem: Problem) -> bool:
+        """There is no curve to look at until it is known how to read the outcome's cells."""
+        unclear = problem.field in CONVENTIONS and self._is_about_outcome(problem)
+        return unclear or super().settles(problem)
+
+    def _is_worth_seeing(self, problem: Problem) -> bool:
+        """An unanswered question is not a mistake until Next is pressed."""
+        if problem.field in self.fields:
+            return problem.severity != "error"
+        return self._is_about_outcome(problem)
+
+    def _is_about_outcome(self, problem: Problem) -> bool:
+        return problem.column is not None and problem.column in self.panel.columns

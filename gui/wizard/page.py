@@ -10,7 +10,7 @@ from core.problems import Problem
 from gui.theme import MARGIN, PAGE_MARGIN
 from gui.widgets.controls import Part, column, scrolling
 from gui.wizard.checker import Checker
-from gui.wizard.fields import Field, Fold
+from gui.wizard.fields import Field, Fold, in_reading_order
 
 
 def mistake(message: str, field: str | None = None) -> Problem:
@@ -42,6 +42,16 @@ class Page(QWidget):
     def mistakes(self) -> list[Problem]:
         """What stands between this page and the next."""
         return [p for p in self.checker.problems if p.severity == "error" and self.settles(p)]
+
+    def in_page_order(self, mistakes: list[Problem]) -> list[Problem]:
+        order = {control: place for place, control in enumerate(in_reading_order(self))}
+
+        def place(problem: Problem) -> int:
+            field = self.fields.get(problem.field or "")
+            controls = in_reading_order(field) if field else []
+            return order[controls[0]] if controls else len(order)
+
+        return sorted(mistakes, key=place)
 
     def mark(self, mistakes: Sequence[Problem]) -> None:
         for field in set(self.fields.values()):

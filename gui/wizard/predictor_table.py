@@ -1,7 +1,7 @@
 """A row for each column that could be a predictor. It is painted, so 20,000 rows cost nothing."""
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from core.report.wording import percent
@@ -9,13 +9,14 @@ from core.review import Candidate, ColumnSummary
 from gui.theme import SMALL, colours, font
 from gui.widgets.controls import tooltip
 from gui.wizard.checker import Checker
+from gui.wizard.fields import is_enter
 from gui.wizard.preview import Index, Role
-from gui.wizard.wording import KINDS, values_of
+from gui.wizard.wording import KINDS, title_of, values_of
 
-HEADINGS = ("Use", "Type", "Unit", "Missing", "Spread", "Values, or why it starts switched off")
-NAME, TYPE, UNIT, MISSING, SPREAD, NOTE = range(len(HEADINGS))
-WIDTHS = {NAME: 290, TYPE: 92, UNIT: 96, MISSING: 76, SPREAD: 104}
-ROW_HEIGHT = 38
+HEADINGS = ("Use as a predictor", "Type", "Unit", "Missing", "Spread", "Values and warnings", "")
+NAME, TYPE, UNIT, MISSING, SPREAD, NOTE, EDIT = range(len(HEADINGS))
+WIDTHS = {NAME: 280, TYPE: 88, UNIT: 96, MISSING: 76, SPREAD: 104, EDIT: 50}
+ROW_HEIGHT, BOX = 36, 18
 MOST_BARS = 24
 
 
@@ -24,13 +25,18 @@ class PredictorModel(QAbstractTableModel):
         super().__init__()
         self._checker = checker
         self.candidates: list[Candidate] = []
+        self._no_box = QPixmap(BOX, BOX)  # keeps the names in line
+        self._no_box.fill(Qt.GlobalColor.transparent)
+        self._warnings: dict[str | None, str] = {}
 
     def show_candidates(self, candidates: list[Candidate]) -> None:
         # Without a reset the view keeps its place, and the cursor its row.
-        reshaped = len(candidates) != len(self.candidates)
+        reshaped = [each.name for each in candidates] != [each.name for each in self.candidates]
         if reshaped:
             self.beginResetModel()
         self.candidates = candidates
+        serious = (p for p in reversed(self._checker.problems) if p.severity != "note")
+        self._warnings = {problem.column: problem.message for problem in serious}
         if reshaped:
             self.endResetModel()
 
@@ -62,6 +68,8 @@ class PredictorModel(QAbstractTableModel):
         if role == Role.ToolTipRole and part in (NAME, UNIT, NOTE):
             text = self._text(index.row(), part)
             return text and tooltip(text)
+        if role == Role.DecorationRole and part == NAME and not candidate.usable:
+            return self._no_box
         if role == Role.CheckStateRole and part == NAME and candidate.usable:
             used = self._checker.draft.uses(candidate)
             return Qt.CheckState.Checked if used else Qt.CheckState.Unchecked
@@ -71,8 +79,13 @@ class PredictorModel(QAbstractTableModel):
             return QColor(self._colour(candidate, part))
         return None
 
+    def _warning(self, candidate: Candidate) -> str:
+        return candidate.reason or self._warnings.get(candidate.name, "")
+
     def _colour(self, candidate: Candidate, part: int) -> str:
-        if part == NOTE and candidate.reason:
+        if part == EDIT:
+            return colours().accent
+        if part == NOTE and self._warning(candidate):
             return colours().caution
         stands_out = part != NOTE and self._checker.draft.uses(candidate)
         return colours().text if stands_out else colours().muted
@@ -82,13 +95,12 @@ class PredictorModel(QAbstractTableModel):
         if column is None or table is None:
             return ""
         if part == NAME:
-            has_own_label = column.label.casefold() not in column.name.casefold()
-            return f"{column.label} [{column.name}]" if has_own_label else column.name
+            return title_of(column)
         if part == MISSING:
             return percent(column.missing / table.rows) if column.missing else "None"
         if part == NOTE:
-            return candidate.reason or values_of(column)
-        return {TYPE: KINDS[column.kind], UNIT: column.unit}.get(part, "")
+            return self._warning(candidate) or values_of(column)
+        return {TYPE: KINDS[column.kind], UNIT: column.unit, EDIT: "Edit"}.get(part, "")
 
 
 class SpreadDelegate(QStyledItemDelegate):
@@ -116,16 +128,18 @@ class SpreadDelegate(QStyledItemDelegate):
 
 
 class PredictorTable(QTableView):
+    column_opened = Signal(str)
+
     def __init__(self, checker: Checker) -> None:
         super().__init__()
         self.rows = PredictorModel(checker)
         self.setModel(self.rows)
         self.setItemDelegateForColumn(SPREAD, SpreadDelegate(self.rows, self))
         self.setAccessibleName("Predictors")
-        self.setAccessibleDescription("Space switches a predictor on or off.")
+        self.setAccessibleDescription("Space switches a predictor on or off. Enter edits it.")
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
-        self.setAlternatingRowColors(True)
+        self.setProperty("role", "list")
         self.setMinimumHeight(190)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -140,12 +154,20 @@ class PredictorTable(QTableView):
             self.setColumnWidth(part, width)
         self.clicked.connect(self._click)
 
+    def open_current(self) -> None:
+        if self.rows.candidates:
+            self.column_opened.emit(self.rows.candidates[max(self.currentIndex().row(), 0)].name)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space and self.currentIndex().isValid():
             self.rows.switch(self.currentIndex().row())
+        elif is_enter(event):
+            self.open_current()
         else:
             super().keyPressEvent(event)
 
     def _click(self, index: QModelIndex) -> None:
         if index.column() == NAME:
             self.rows.switch(index.row())
+        elif index.column() == EDIT:
+            self.open_current()

@@ -1,11 +1,14 @@
 """Step 4: when the model will be used, and what is known by then."""
 
+from PySide6.QtGui import QHideEvent
+
 from core.problems import Problem
+from core.report.wording import listed, quoted
 from gui.theme import MARGIN
-from gui.widgets.controls import button, label, row
+from gui.widgets.controls import button, label, row, set_tone
 from gui.wizard.checker import Checker
-from gui.wizard.fields import Entry, Field, Tick
-from gui.wizard.findings import Findings
+from gui.wizard.column_editor import ColumnEditor
+from gui.wizard.fields import Entry, Field, Tick, show_line
 from gui.wizard.page import Page, mistake
 from gui.wizard.predictor_table import PredictorTable
 from gui.wizard.wording import count
@@ -31,12 +34,15 @@ class PredictorsPage(Page):
         self.use_all = button("Use all", lambda: self._switch_shown(True), "quiet")
         self.use_none = button("Use none", lambda: self._switch_shown(False), "quiet")
         self.table = PredictorTable(checker)
-        self.findings = Findings(checker)
+        self.table.column_opened.connect(lambda name: ColumnEditor(checker, name, self).open())
+        self._absent, self._too_many = label(), label(wrap=False)
+        for warning in (self._absent, self._too_many):
+            set_tone(warning, "caution")
         self.confirmation = Tick(
             "", lambda on: self.draft.confirm(checker.predictors if on else ())
         )
         question = label(MOMENT, "strong", wrap=False)
-        tools = row(self.tally, self.use_all, self.use_none, None, self.search)
+        tools = row(self.tally, self.use_all, self.use_none, self._too_many, None, self.search)
         table = Field("", tools, self.table)
         self.fields = {
             "moment": Field("", row(question, self.moment, None, spacing=MARGIN)),
@@ -44,7 +50,7 @@ class PredictorsPage(Page):
             "exclude": table,
             "confirmed": Field("", self.confirmation),
         }
-        parts = (self.fields["moment"], self.findings, table, self.fields["confirmed"])
+        parts = (self.fields["moment"], self._absent, table, self.fields["confirmed"])
         self.lay_out(*parts, grow=table)
 
     def refresh(self) -> None:
@@ -61,9 +67,7 @@ class PredictorsPage(Page):
             f"I confirm that each ticked predictor is known {moment or 'when the model is used'}."
         )
         self.confirmation.box.setChecked(bool(used) and self.draft.confirmed.issuperset(used))
-        self.findings.show_problems(
-            [p for p in checker.problems if p.severity != "error" and self.settles(p)]
-        )
+        self._show_warnings()
 
     def mistakes(self) -> list[Problem]:
         found = super().mistakes()
@@ -72,6 +76,22 @@ class PredictorsPage(Page):
         if not self.draft.confirmed.issuperset(self.checker.predictors):
             found.append(mistake("Confirm that each predictor is known by then.", "confirmed"))
         return found
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.search.clear()  # or the page would come back with predictors out of sight
+        self.table.selectionModel().clear()
+        self.refresh()
+
+    def _show_warnings(self) -> None:
+        """Those about one column are in its row of the table."""
+        checker, review = self.checker, self.checker.review
+        absent = [name for name in self.draft.switched_on if name not in checker.columns]
+        gone = f"Chosen earlier, but not in this file: {listed(quoted(absent))}."
+        show_line(self._absent, gone if absent else "")
+        needed = review.patients_needed or 0 if review else 0
+        patients = review.flow.patients if review and review.flow else 0
+        short = f"These call for {needed:,} patients, and there are {patients:,}."
+        self._too_many.setText(short if needed > patients else "")
 
     def _matches(self, name: str, sought: str) -> bool:
         column = self.checker.columns.get(name)

@@ -2,15 +2,25 @@
 
 from functools import partial
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from core.review import ColumnSummary, TableSummary
-from gui.theme import SMALL, font
+from gui.theme import SMALL, colours, font
 from gui.widgets.controls import tooltip
 from gui.wizard import tasks
+from gui.wizard.fields import is_enter
 from gui.wizard.tasks import Cells, TableKey
-from gui.wizard.wording import KINDS
+from gui.wizard.wording import KINDS, title_of
 from gui.worker import Call, Worker
 
 Index = QModelIndex | QPersistentModelIndex
@@ -19,7 +29,8 @@ Tile = tuple[int, int]
 
 TILE_ROWS, TILE_COLUMNS = 100, 20
 TILES_KEPT, TILES_ASKED = 60, 6
-ROW_HEIGHT, NARROWEST, WIDEST = 28, 100, 260
+HEADINGS_HEIGHT, ROW_HEIGHT, NARROWEST, WIDEST, PADDING = 48, 28, 96, 260, 10
+ELIDE = Qt.TextElideMode.ElideMiddle  # names in a series differ at their ends
 COLUMNS_FITTED = 200  # to their headings; measuring thousands would stall the window
 
 
@@ -54,11 +65,13 @@ class PreviewModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> object:
         if role == Role.TextAlignmentRole:
-            return self._alignment(index.column())
+            return self.alignment(index.column())
         if role not in (Role.DisplayRole, Role.ToolTipRole):
             return None
         tile = self._tile((index.row() // TILE_ROWS, index.column() // TILE_COLUMNS))
-        text = tile[1][index.row() % TILE_ROWS][index.column() % TILE_COLUMNS] if tile else ""
+        if tile is None:
+            return None
+        text = tile[1][index.row() % TILE_ROWS][index.column() % TILE_COLUMNS]
         return tooltip(text) if role == Role.ToolTipRole and text else text
 
     def headerData(
@@ -68,17 +81,12 @@ class PreviewModel(QAbstractTableModel):
             return self._row_number(section) if role == Role.DisplayRole else None
         if section >= len(self.columns):
             return None
-        if role == Role.DisplayRole:
-            return self.heading(section)
-        if role == Role.ToolTipRole:
-            return tooltip(self.heading(section))
-        return self._alignment(section) if role == Role.TextAlignmentRole else None
-
-    def heading(self, section: int) -> str:
         column = self.columns[section]
-        return f"{' '.join(column.name.split())}\n{KINDS[column.kind]}"
+        if role == Role.ToolTipRole:
+            return tooltip(f"{title_of(column)}\nClick to edit this column.")
+        return f"{column.name}: {KINDS[column.kind]}" if role == Role.DisplayRole else None
 
-    def _alignment(self, section: int) -> Qt.AlignmentFlag:
+    def alignment(self, section: int) -> Qt.AlignmentFlag:
         is_number = self.columns[section].kind == "number"
         side = Qt.AlignmentFlag.AlignRight if is_number else Qt.AlignmentFlag.AlignLeft
         return side | Qt.AlignmentFlag.AlignVCenter
@@ -107,12 +115,45 @@ class PreviewModel(QAbstractTableModel):
         self.headerDataChanged.emit(Qt.Orientation.Vertical, rows[0], rows[-1])
 
 
+class Headings(QHeaderView):
+    """Each column's name, over the type that it was read as."""
+
+    def __init__(self, cells: PreviewModel) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self._cells = cells
+        self.setSectionsClickable(True)
+        self.setDefaultSectionSize(NARROWEST + 20)
+        self.setFixedHeight(HEADINGS_HEIGHT)
+
+    def sizeHint(self) -> QSize:
+        return QSize(NARROWEST, HEADINGS_HEIGHT)
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        c, column = colours(), self._cells.columns[section]
+        painter.fillRect(rect.adjusted(0, rect.height() - 1, 0, 0), QColor(c.field_line))
+        line = rect.adjusted(PADDING, 5, -PADDING, -rect.height() // 2)
+        for words, face, colour in (
+            (column.name, font(bold=True), c.text),
+            (", ".join(filter(None, (KINDS[column.kind], column.unit))), font(SMALL), c.muted),
+        ):
+            painter.setFont(face)
+            painter.setPen(QColor(colour))
+            elided = painter.fontMetrics().elidedText(words, ELIDE, line.width())
+            painter.drawText(line, self._cells.alignment(section), elided)
+            line.translate(0, line.height())
+
+
 class Preview(QTableView):
+    column_opened = Signal(str)
+
     def __init__(self, worker: Worker) -> None:
         super().__init__()
         self.cells = PreviewModel(worker)
+        self.setHorizontalHeader(Headings(self.cells))
         self.setModel(self.cells)
+        self.setProperty("role", "preview")
         self.setAccessibleName("The table as it was read")
+        self.setAccessibleDescription("Enter edits the column.")
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
         self.setCornerButtonEnabled(False)
@@ -120,15 +161,25 @@ class Preview(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         across, down = self.horizontalHeader(), self.verticalHeader()
-        across.setDefaultSectionSize(NARROWEST + 20)
-        across.setTextElideMode(Qt.TextElideMode.ElideRight)
-        across.setHighlightSections(False)
-        across.setFixedHeight(50)
         down.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         down.setDefaultSectionSize(ROW_HEIGHT)
         down.setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         down.setHighlightSections(False)
         down.setFont(font(SMALL))
+        across.sectionClicked.connect(self._open)
+        self.doubleClicked.connect(self.open_current)
+
+    def open_current(self) -> None:
+        self._open(max(self.currentIndex().column(), 0))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if is_enter(event):
+            self.open_current()
+        else:
+            super().keyPressEvent(event)
+
+    def _open(self, section: int) -> None:
+        self.column_opened.emit(self.cells.columns[section].name)
 
     def show_table(self, key: TableKey | None, table: TableSummary | None) -> None:
         if key == self.cells.key:
@@ -139,11 +190,13 @@ class Preview(QTableView):
             part.viewport().update()
 
     def _fit(self, table: TableSummary) -> None:
-        width = self.fontMetrics().horizontalAdvance
+        width = QFontMetrics(font(bold=True)).horizontalAdvance
         self.verticalHeader().setFixedWidth(width(f"{table.rows}0") + 16)
         for section, column in enumerate(table.columns[:COLUMNS_FITTED]):
-            longest = max((column.name, *column.levels), key=len)
-            self.setColumnWidth(section, min(max(width(longest) + 28, NARROWEST), WIDEST))
+            longest = max((column.name, *column.levels, str(column.highest)[:10]), key=len)
+            self.setColumnWidth(
+                section, min(max(width(longest) + 2 * PADDING + 4, NARROWEST), WIDEST)
+            )
 
 
 def _span(position: int, size: int, end: int) -> range:

@@ -7,16 +7,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QFrame, QGridLayout, QRadioButton
 
 from core.problems import Problem
-from core.setup import Source
+from core.setup import Setup, Source
 from core.study import Question
 from gui.theme import GAP, MARGIN
-from gui.widgets.controls import button, column, label, row, set_tone, tooltip
+from gui.widgets.controls import button, clear, column, label, row, set_tone, tooltip
 from gui.wizard.checker import Checker
-from gui.wizard.fields import Field, click_through
+from gui.wizard.fields import Field, Picker, click_through
 from gui.wizard.page import Page, mistake
+from models_store.listing import Listing
 from resources import EXAMPLES
 
 MOST_ACROSS = 3
+REUSE = "Or start from an earlier model's set-up"
+REUSE_HINT = "Every choice is filled in, ready for the same file or next year's export."
 
 
 class QuestionCard(QFrame):
@@ -50,14 +53,18 @@ class QuestionPage(Page):
     def __init__(self, checker: Checker) -> None:
         super().__init__(checker)
         self.cards: dict[str, QuestionCard] = {}
+        self._shown: tuple[Question, ...] = ()
         self._options = QButtonGroup(self)
         self._grid = QGridLayout()
         self._grid.setSpacing(MARGIN - 4)
         self.fields = {"study": Field("", self._grid)}
-        self.lay_out(self.fields["study"], None)
+        self.earlier = Picker(REUSE, self._reuse, prompt="Choose a model…")
+        self.earlier.setFixedWidth(340)
+        self._reuse_field = Field(REUSE, row(self.earlier, None), hint=REUSE_HINT)
+        self.lay_out(self.fields["study"], self._reuse_field, None)
 
     def refresh(self) -> None:
-        if not self.cards:
+        if self.checker.questions != self._shown:
             self._make_cards(self.checker.questions)
         self._options.setExclusive(False)
         for study, card in self.cards.items():
@@ -65,11 +72,26 @@ class QuestionPage(Page):
             card.option.setChecked(chosen)
             set_tone(card, "chosen" if chosen else "")
         self._options.setExclusive(True)
+        self.earlier.offer(list(self._models()), None)
+        self._reuse_field.setVisible(bool(self.checker.models))
 
     def mistakes(self) -> list[Problem]:
         return [] if self.checker.question else [mistake("Choose a question.", "study")]
 
+    def _models(self) -> dict[str, Listing]:
+        return {f"{model.name}, version {model.version}": model for model in self.checker.models}
+
+    def _reuse(self, name: str | None) -> None:
+        def fill_in(setup: Setup, source: Source) -> None:
+            self.draft.reuse(setup, source)
+            self.finished.emit()
+
+        if name is not None:
+            self.checker.reuse_model(self._models()[name], fill_in)
+
     def _make_cards(self, questions: tuple[Question, ...]) -> None:
+        self._shown, self.cards = questions, {}
+        clear(self._grid)
         for index, question in enumerate(questions):
             card = self.cards[question.study] = self._card(question)
             self._options.addButton(card.option)

@@ -4,9 +4,11 @@ The window's process imports this module only to name its functions, so whatever
 imported inside them.
 """
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from array import array
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, cast
 
+from core.problems import Problem
 from core.review import Review, TableSummary
 from core.setup import Reading, Setup, Source
 from core.study import Question
@@ -14,6 +16,7 @@ from core.study import Question
 if TYPE_CHECKING:
     from core.reading.table import Table
 
+MANY_ROWS = 1_000
 Cells = tuple[list[int], list[list[str]]]  # row numbers, and the text of those rows
 
 
@@ -36,7 +39,8 @@ def list_questions() -> tuple[Question, ...]:
 
 
 def summarise(key: TableKey) -> TableSummary:
-    return _table(key).summary()
+    summary = _table(key).summary()
+    return replace(summary, problems=_packed(summary.problems))
 
 
 def cells(key: TableKey, rows: range, columns: range) -> Cells:
@@ -47,11 +51,22 @@ def cells(key: TableKey, rows: range, columns: range) -> Cells:
 def check(key: TableKey, setup: Setup) -> Review:
     from core.reading.review import review
 
-    return review(_table(key), setup)
+    found = review(_table(key), setup)
+    return replace(found, problems=_packed(found.problems))
 
 
 def close_table() -> None:
     _open.clear()
+
+
+def _packed(problems: tuple[Problem, ...]) -> tuple[Problem, ...]:
+    """Unpickling millions of row numbers one by one would hold up the window. Arrays are bytes."""
+    return tuple(
+        replace(problem, rows=cast("tuple[int, ...]", array("q", problem.rows)))
+        if len(problem.rows) > MANY_ROWS
+        else problem
+        for problem in problems
+    )
 
 
 def _table(key: TableKey) -> "Table":

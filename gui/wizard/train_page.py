@@ -12,6 +12,7 @@ from gui.theme import GAP, MARGIN
 from gui.widgets.controls import card, row
 from gui.wizard.advanced import AdvancedSettings
 from gui.wizard.checker import Checker
+from gui.wizard.design_panel import DesignPanel
 from gui.wizard.fields import Entry, Field, Fold, Options, show_line
 from gui.wizard.findings import Findings
 from gui.wizard.horizons import Horizons
@@ -20,7 +21,7 @@ from gui.wizard.page import Page, mistake
 EFFORTS = {"quick": "Quick", "standard": "Standard", "thorough": "Thorough"}
 EFFORT_HINTS = {
     "quick": "A first look, with sound default settings.",
-    "standard": "Tunes the model and tests it properly. Right for most studies.",
+    "standard": "Tunes the model to your cohort. Right for most studies.",
     "thorough": "The widest search and the most repeats, for publication. Much slower.",
 }
 
@@ -52,7 +53,9 @@ class TrainPage(Page):
         self.findings = Findings(checker)
         self.advanced = AdvancedSettings(checker, self.fields)
         self.fold = Fold("Advanced settings", card(self.advanced))
-        self.lay_out(halves, self.findings, self.fold, None)
+        self.design = DesignPanel(checker)
+        self.fields |= self.design.fields
+        self.lay_out(halves, card(self.design), self.findings, self.fold, None)
 
     def refresh(self) -> None:
         checker, own = self.checker, self.draft.setup
@@ -62,6 +65,7 @@ class TrainPage(Page):
             entry.show_value(getattr(own, name), suggested if name == "event_phrase" else "")
         self.horizons.show_times(own.horizons, filled.horizons, unit)
         self.effort.show_value(own.effort)
+        self.design.refresh()
         self.advanced.refresh()
         within = next((f" within {time} {unit}" for time in self.horizons.times), "")
         sentence = f"About 12 in 100 similar patients {own.event_phrase or suggested}{within}."

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QProgressBar, QStackedWidget, QWidget
+from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 
 from core.problems import Problem
 from core.setup import Setup, Source
@@ -14,7 +14,8 @@ from gui.widgets.controls import button, column, label, row
 from gui.wizard.check_page import CheckPage
 from gui.wizard.checker import Checker
 from gui.wizard.data_page import DataPage
-from gui.wizard.fields import in_reading_order
+from gui.wizard.dialog import Dialog
+from gui.wizard.fields import Entry, in_reading_order, press_on_enter
 from gui.wizard.outcome_page import OutcomePage
 from gui.wizard.page import Page
 from gui.wizard.predictors_page import PredictorsPage
@@ -65,10 +66,16 @@ class Wizard(QWidget):
     def shut_down(self) -> None:
         self.checker.worker.stop()
 
+    def _ask_to_start_over(self) -> None:
+        dialog = Dialog(self, "Start again?", "Start again")
+        dialog.lay_out(label("The choices on every page will be cleared. Your file is untouched."))
+        dialog.accepted.connect(self.start_over)
+        dialog.open()
+
     def _header(self) -> QWidget:
         self._title = label(role="title")
         self._introduction = label(role="muted")
-        self._start_again = button("Start again", self.start_over, "quiet")
+        self._start_again = button("Start again", self._ask_to_start_over, "quiet")
         steps = row(self.steps, None, self._start_again)
         steps.setStretch(0, 20)
         words = column(self._title, self._introduction, spacing=2)
@@ -98,6 +105,8 @@ class Wizard(QWidget):
         self._go_to(self._stack.currentIndex() + 1)
 
     def _go_to(self, index: int) -> None:
+        for entry in self.page.findChildren(Entry):
+            entry.finish()  # a shortcut or a click on a step leaves the cursor where it was
         if index <= self._stack.currentIndex():
             self._show_page(max(index, 0))
         else:
@@ -136,7 +145,7 @@ class Wizard(QWidget):
         return not self.checker.activity or (target <= DATA and bool(self.checker.questions))
 
     def _mistakes(self, page: Page) -> list[Problem]:
-        return list(self.checker.failure) or page.mistakes()
+        return list(self.checker.failure) or page.in_page_order(page.mistakes())
 
     def _advance(self, target: int) -> None:
         """Every page on the way must be right, even one that was right when it was left."""
@@ -167,16 +176,12 @@ class Wizard(QWidget):
         return super().focusNextPrevChild(forward)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        focused = QApplication.focusWidget()
         with_alt = event.modifiers() == Qt.KeyboardModifier.AltModifier
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            if isinstance(focused, QAbstractButton):
-                focused.click()
-        elif with_alt and event.key() == Qt.Key.Key_Left:
+        if with_alt and event.key() == Qt.Key.Key_Left:
             self.back.click()
         elif with_alt and event.key() == Qt.Key.Key_Right:
             self.next.click()
-        else:
+        elif not press_on_enter(event):
             super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

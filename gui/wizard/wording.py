@@ -11,6 +11,10 @@ KINDS = {
     "identifier": "Identifier",
     "text": "Free text",
 }
+CONVENTIONS = {
+    "date_order": {"day-first": "Day first (31/12)", "month-first": "Month first (12/31)"},
+    "decimal_mark": {"point": "Decimal point (1.5)", "comma": "Decimal comma (1,5)"},
+}
 LEVELS_NAMED = 6
 
 
@@ -28,3 +32,9 @@ def values_of(column: ColumnSummary) -> str:
         for edge in (column.lowest, column.highest)
     )
     return f"{low} to {high}"
+
+
+def title_of(column: ColumnSummary) -> str:
+    """The name in the file, after the label if that says something more."""
+    says_more = column.label.casefold() not in column.name.casefold()
+    return f"{column.label} [{column.name}]" if says_more else column.name

@@ -1,11 +1,46 @@
 """Operates the wizard's real widgets, as a user would with a mouse and a keyboard."""
 
+from contextlib import contextmanager
+
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel
+
+from benchmarks.simulated import simulate
+from gui.wizard.wizard import Wizard
 
 PATIENCE = 90_000  # milliseconds; the worker may be starting on a busy machine
 LEFT = Qt.MouseButton.LeftButton
+OUTCOME = ("Follow-up (days)", "Status", "Dead")  # of a simulated cohort
+
+
+def cohort_file(folder, table=None, name="ward.csv"):
+    (simulate(200, 4).table() if table is None else table).to_csv(folder / name, index=False)
+    return folder / name
+
+
+@contextmanager
+def opened_wizard(store):
+    wizard = Wizard(store)
+    wizard.resize(1150, 700)
+    wizard.show()
+    try:
+        yield wizard
+    finally:
+        wizard.shut_down()
+        wizard.close()
+        wizard.deleteLater()
+
+
+@contextmanager
+def started_over(qtbot, wizard):
+    """Tests share a wizard, because starting its worker takes longer than most of them do."""
+    wizard.start_over()
+    wizard.activateWindow()
+    qtbot.waitUntil(wizard.isActiveWindow)
+    yield WizardDriver(qtbot, wizard)
+    for dialog in wizard.findChildren(QDialog):
+        dialog.close()
 
 
 class WizardDriver:
@@ -62,6 +97,7 @@ class WizardDriver:
         entry.selectAll()
         self.qtbot.keyClick(entry, Qt.Key.Key_Delete)
         self.qtbot.keyClicks(entry, text)
+        self.qtbot.keyClick(entry, Qt.Key.Key_Return)
         self.settle()
 
     def pick(self, choice, words):
@@ -98,7 +134,7 @@ class WizardDriver:
         dragged = QMimeData()
         dragged.setUrls([QUrl.fromLocalFile(str(path))])
         how = (Qt.DropAction.CopyAction, dragged, LEFT, Qt.KeyboardModifier.NoModifier)
-        QApplication.sendEvent(self.wizard, QDragEnterEvent(QPoint(300, 300), *how))
+        QApplication.sendEvent(self.wizard, QDragEnterEvent(QPointF(300, 300), *how))
         QApplication.sendEvent(self.wizard, QDropEvent(QPointF(300, 300), *how))
         self.settle()
 
@@ -107,6 +143,25 @@ class WizardDriver:
         self.choose_question(study)
         self.next()
         self.drop_file(path)
+
+    def cell(self, row, column):
+        """The text of a cell in the preview, once it has been scrolled to and has arrived."""
+        preview = self.page.preview
+        index = preview.cells.index(row, column)
+        preview.scrollTo(index)
+        self.qtbot.waitUntil(lambda: index.data() is not None, timeout=PATIENCE)
+        return index.data()
+
+    def open_dialog(self, control):
+        self.click(control)
+        return next(each for each in self.wizard.findChildren(QDialog) if each.isVisible())
+
+    def edit_column(self, name):
+        preview = self.page.preview
+        preview.setCurrentIndex(
+            preview.cells.index(0, list(self.wizard.checker.columns).index(name))
+        )
+        return self.open_dialog(self.page.edit_column)
 
     def pick_column(self, field, column):
         self.pick(self.page.panel.pickers[field], column)
