@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
-from cli.models import identity, version_option
+from cli.models import version_option
 from cli.output import Answer, answering
 from core import assess as assessing
+from core.blocks import Text
 from core.entry import read_number
 from core.problems import refusal
 from core.report.patient import patient_result
@@ -50,7 +51,7 @@ def assess(
         "filled_in": filled,
         "cautions": cautions,
     }
-    return Answer(answer, (identity(listing), *patient_result(model, result)))
+    return Answer(answer, (Text(listing.identity), *patient_result(model, result)))
 
 
 def _entries(answers: tuple[str, ...], schema: Schema) -> dict[str, str]:

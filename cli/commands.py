@@ -9,7 +9,7 @@ import core
 from cli.output import refuse
 from core.problems import problems_of
 
-COMMANDS = ("inspect", "train", "assess", "predict", "models")
+COMMANDS = ("inspect", "train", "assess", "predict", "validate", "report", "models")
 
 
 class _Commands(click.Group):

@@ -8,7 +8,7 @@ import click
 
 from cli.output import Answer, answering, problems_json
 from core.blocks import Block, Table, Text
-from core.model import TrainedModel
+from core.model import ExternalValidation, TrainedModel
 from models_store.listing import Listing
 from models_store.store import Store
 
@@ -52,15 +52,11 @@ def show(name: str, version: int | None, store_path: Path) -> Answer:
     """Show a model's facts, performance and analyses."""
     store = Store(store_path)
     listing = store.find(name, version)
-    blocks: list[Block] = [identity(listing)]
+    blocks: list[Block] = [Text(listing.identity)]
     for section in store.page(listing.id):
         blocks += [Text(f"== {section.title} =="), *section.blocks]
-    return Answer(model_json(listing, store.load(listing.id)), blocks)
-
-
-def identity(listing: Listing) -> Text:
-    example = " An example, not for clinical use." if listing.example else ""
-    return Text(f'Model "{listing.name}", version {listing.version}. {listing.status}.{example}')
+    history = [validation_json(each) for each in store.validations(listing.id)]
+    return Answer(model_json(listing, store.load(listing.id)) | {"validations": history}, blocks)
 
 
 def model_json(listing: Listing, model: TrainedModel) -> dict[str, Any]:
@@ -81,4 +77,17 @@ def model_json(listing: Listing, model: TrainedModel) -> dict[str, Any]:
         "validation": model.validation.description,
         "performance": [asdict(estimate) for estimate in model.validation.performance],
         "problems": problems_json(model.problems),
+    }
+
+
+def validation_json(external: ExternalValidation) -> dict[str, Any]:
+    return {
+        "file": external.file,
+        "date": external.date,
+        "patients": external.validation.patients,
+        "events": external.validation.events,
+        "excluded": external.flow.excluded,
+        "validation": external.validation.description,
+        "performance": [asdict(estimate) for estimate in external.validation.performance],
+        "problems": problems_json(external.problems),
     }

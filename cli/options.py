@@ -14,6 +14,7 @@ from core.setup import (
     DecimalMark,
     DesignKind,
     Effort,
+    FollowUp,
     Reading,
     RowFilter,
     Setup,
@@ -65,14 +66,16 @@ COLUMNS = [
     _option("--level", "COL LEVEL", "The next level in a category's order.", True),
     _option("--range", "COL LOW HIGH", 'The possible values; "" leaves an end open.', True),
 ]
+ID = [_option("--id", "COL", "The patient's identifier.")]
 COHORT = [
-    _option("--id", "COL", "The patient's identifier."),
+    *ID,
     _option("--predictor predictors", "COL", "By default, all that pass the checks.", True),
     _option("--exclude", "COL", "Not a predictor.", True),
 ]
 ROWS = [
     _option("--include", "COL VALUE", "Use only the rows with such a value.", True),
     _option("--include-range", "COL LOW HIGH", 'Use only these rows; "" is open.', True),
+    _option("--all-rows", None, "Drop the stored model's choice of rows."),
     _option("--leave-out-faulty", None, "Leave out and count the rows that have errors."),
 ]
 FOLLOW_UP = [
@@ -87,9 +90,9 @@ FOLLOW_UP = [
     _option("--competing", "VALUE", "A status that rules the event out.", True),
     _option("--entry", "COL", "The time at which a patient joined, if later than zero."),
     _option("--time-unit", TimeUnit, "Unless the column's name or the dates give it."),
-    _option("--horizon horizons", "T", "A time by which to give the risk.", True),
 ]
 TRAINING = [
+    _option("--horizon horizons", "T", "A time by which to give the risk.", True),
     _option("--effort", Effort, "By default standard."),
     _option("--seed", click.IntRange(0, 2**32 - 1), "By default 1."),
     _option("--moment", "TEXT", 'When the model will be used: "on admission".'),
@@ -130,8 +133,8 @@ def setup_from(start: Setup, given: Given, settings: tuple[Setting, ...] = ()) -
     return replace(
         _updated(start, given),
         reading=_reading(start.reading, given),
-        include=_filters(given) or start.include,
-        outcome=_updated(start.outcome, given),
+        include=_filters(given) or (() if given.get("all_rows") else start.include),
+        outcome=_follow_up(start.outcome, given),
         design=_updated(start.design, given),
         settings=start.settings | chosen,
     )
@@ -141,6 +144,17 @@ def _updated(choices: Choices, given: Given) -> Choices:
     values = {field.name: given.get(field.name) for field in fields(choices)}  # type: ignore[arg-type]
     changes = {k: v for k, v in values.items() if v is not None and v is not False and v != ()}
     return replace(choices, **changes)  # type: ignore[type-var]
+
+
+def _follow_up(start: FollowUp, given: Given) -> FollowUp:
+    """A choice that is made anew drops the stored ones that went with it."""
+    if given.get("time"):
+        start = replace(start, start_date=None, end_date=None, last_contact=None, study_end=None)
+    if given.get("start_date"):
+        start = replace(start, time=None)
+    if given.get("event"):
+        start = replace(start, censored=(), competing=())
+    return _updated(start, given)
 
 
 def _reading(start: Reading, given: Given) -> Reading:

@@ -5,20 +5,20 @@ from pathlib import Path
 from typing import Any
 
 import click
-from core.reading.cohorts import match_patients
 
 from cli import options
-from cli.models import identity, version_option
+from cli.models import version_option
 from cli.output import Answer, answering, problems_json, progress_bar, spare
 from core.assess import Cell, score_list
 from core.blocks import Text
 from core.progress import Meter
+from core.reading.cohorts import match_patients
 from core.reading.table import read_table
 from core.report.tabulate import write_csv
 from models_store.store import Store
 
 
-@options.with_options(options.SOURCE, options.READING)
+@options.with_options(options.ID, options.SOURCE, options.READING)
 @click.command()
 @click.argument("name")
 @click.argument("file")
@@ -63,7 +63,7 @@ def predict(
     return Answer(
         answer | {"scored": scored, "problems": problems_json(patients.problems)},
         (
-            identity(listing),
+            Text(listing.identity),
             Text(f'Wrote risks for {scored:,} of {count:,} patients to "{out}".{rest}'),
             *(Text(str(problem), "caution") for problem in patients.problems),
         ),

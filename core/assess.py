@@ -42,8 +42,8 @@ def assess(
     values = model.predictor.blueprint.fill(given)
     times = np.union1d(model.times, [horizon])
     design, at = model.predictor.blueprint.design(values), np.searchsorted(times, horizon)
-    risk = model.predictor.risk(values, times)[0]
-    low, high = risk_range(risk, np.array([each.risk(design, times)[0] for each in model.refits]))
+    risks = model.predictor.risk(values, times)
+    (risk,), (low,), (high,) = risks, *risk_range(risks, model.refits, design, times)
     shap = shap_values(model.predictor, values, model.background, horizon)[0]
     names = model.schema.names
     return Assessment(
@@ -157,7 +157,8 @@ def _by_variable(schema: Schema, entries: dict[str, str]) -> tuple[dict[int, str
         found = [exact[name]] if name in exact else loose.get(name.strip().casefold(), [])
         problem = Problem("error", "This is answered twice.", "Give it once.", name)
         if len(found) != 1:
-            near = get_close_matches(name, schema.names, cutoff=0.4) or list(schema.names)
+            near = [each for each in schema.names if each.casefold().startswith(name.casefold())]
+            near = near or get_close_matches(name, schema.names) or list(schema.names)
             remedy = f"It asks for {listed(quoted(near))}."
             problems.append(
                 replace(problem, message="The model has no such variable.", remedy=remedy)

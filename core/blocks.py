@@ -8,6 +8,7 @@ from typing import Literal
 
 from core.arrays import Floats
 
+Style = Literal["line", "steps", "points"]
 Tone = Literal["plain", "lead", "muted", "good", "caution", "error"]
 
 
@@ -52,7 +53,7 @@ class Series:
     y: Floats
     low: Floats | None = None
     high: Floats | None = None
-    style: Literal["line", "steps", "points"] = "line"
+    style: Style = "line"
     reference: bool = False  # for comparison: grey and dashed
 
 

@@ -11,6 +11,7 @@ from core.problems import Problem
 from core.risk_model import RiskModel
 from core.schema import Schema
 from core.setup import Setup
+from core.validate.case_mix import Summary
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,16 @@ class TrainedModel:
     flow: PatientFlow
     left_out: dict[str, str]  # columns that are not predictors, and why
     problems: tuple[Problem, ...]
+    patients_needed: int | None  # by Riley's criteria
+    case_mix: tuple[Summary, ...]
+    fingerprint: str  # of the cohort, to know it again
     learner: str
+    method: str  # how it was made, in sentences for a paper
     settings: dict[str, str]  # as tuned, in words
     predictor: RiskModel
     refits: tuple[Ensemble, ...]  # on halves of the cohort, for each patient's range
     background: Floats  # synthetic rows: the "average patient"
+    ranked: tuple[int, ...]  # the variables, from the largest mean absolute SHAP value down
     horizons: tuple[float, ...]
     times: Floats  # from zero to the longest supported horizon, for curves
     cohort_risk: Floats  # Kaplan-Meier, at `times`
@@ -52,8 +58,28 @@ class TrainedModel:
 
 
 @dataclass(frozen=True)
+class ExternalValidation:
+    """An entry in a model's history: the frozen model on another cohort."""
+
+    file: str  # its name, without the folder
+    date: str
+    flow: PatientFlow
+    problems: tuple[Problem, ...]
+    validation: Validation
+    section: Section
+
+
+@dataclass(frozen=True)
 class Training:
     """A model, and the findings about individuals that are kept apart from it."""
 
     model: TrainedModel
     findings: tuple[Section, ...]
+
+
+@dataclass(frozen=True)
+class Examination:
+    """A validation on another cohort, and the model recalibrated to it if that was asked for."""
+
+    validation: ExternalValidation
+    recalibrated: Training | None

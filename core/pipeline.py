@@ -9,28 +9,32 @@ from threadpoolctl import threadpool_limits
 
 import core
 from core.arrays import Floats
+from core.blocks import Section
 from core.cohort import Cohort
 from core.entry import read_number
 from core.estimators.compiled import cores
 from core.estimators.kaplan_meier import kaplan_meier, longest_horizon
 from core.explain.background import synthetic_background
+from core.explain.importance import explain_cohort
 from core.learners.judging import Judged, fit_and_judge
-from core.learners.learner import Work
+from core.learners.learner import Learner, Work
 from core.learners.refits import refit_on_halves
 from core.model import TrainedModel, Training, Validation
 from core.problems import Problem, refusal
 from core.progress import Meter, Report
 from core.reading.cohorts import build_cohort
 from core.reading.table import read_table
-from core.report.evidence import Evidence
+from core.report.evidence import Analysis, Evidence
 from core.report.wording import duration, listed, quoted
 from core.review import Review
 from core.risk_model import RiskModel
 from core.setup import Setup, Source
 from core.studies.catalogue import study_named
 from core.validate.budget import budget_for
+from core.validate.case_mix import case_mix
+from core.validate.overlap import fingerprint
 from core.validate.performance import ALL, Performance, measure
-from core.validate.splits import plan_splits
+from core.validate.splits import Plan, plan_splits
 
 CURVE_POINTS = 101
 ROWS_FOR_MEAN_RISK = 50_000
@@ -49,67 +53,106 @@ def train_from_file(
 
 
 def train(
-    cohort: Cohort, review: Review, threads: int | None = None, meter: Meter | None = None
+    cohort: Cohort,
+    review: Review,
+    threads: int | None = None,
+    meter: Meter | None = None,
+    learner: Learner | None = None,
 ) -> Training:
-    """The same seed gives the same model on any number of threads."""
-    setup = review.setup
-    horizons = tuple(read_number(typed, field="horizons") for typed in setup.horizons)
-    budget = budget_for(setup.effort, len(cohort))
-    work = Work(horizons, budget, setup.seed, min(threads or cores(), cores()), meter or Meter())
+    """With the study's learner, unless another is given.
+
+    The same seed gives the same model on any number of threads.
+    """
+    setup, study = review.setup, study_named(review.setup.study)
+    work = terms_of_work(setup, len(cohort), threads, meter or Meter())
+    plan = plan_splits(cohort, setup.design, work.budget, work.seed)
+    fits = (len(plan.splits) + 1) * (1 if work.budget.trials and not learner else 0.2)
+    fitting, finishing, analysing = work.meter.split(fits, 1.6, 1.0)
     # Our threads already fill the cores, and a threaded BLAS would round differently.
     with threadpool_limits(1):
-        return _stages(cohort, review, work)
+        seen = cohort[~plan.judges] if plan.sealed else cohort
+        times = _curve_times(seen, setup, work.horizons)
+        fitting.begin("Fitting and validating")
+        learner = learner or study.learner_for(setup)
+        judged = fit_and_judge(learner, cohort, plan, replace(work, meter=fitting))
+        evidence = _finish(
+            cohort, seen, times, review, plan, judged, replace(work, meter=finishing)
+        )
+        analysing.begin("Drawing the charts")
+        stored, apart = analysing.split(len(study.analyses), len(study.findings))
+        model = replace(evidence.model, sections=_analyse(study.analyses, evidence, stored))
+        return Training(model, _analyse(study.findings, evidence, apart))
 
 
-def _stages(cohort: Cohort, review: Review, work: Work) -> Training:
-    setup, study = review.setup, study_named(review.setup.study)
-    plan = plan_splits(cohort, setup.design, work.budget, work.seed)
-    seen = cohort[~plan.judges] if plan.sealed else cohort
-    times = _curve_times(seen, setup, work.horizons)
-    fits = (len(plan.splits) + 1) * (1 if work.budget.trials else 0.2)
-    fitting, refitting, measuring, analysing = work.meter.split(fits, 0.8, 0.7, 0.8)
+def terms_of_work(setup: Setup, patients: int, threads: int | None, meter: Meter) -> Work:
+    horizons = tuple(read_number(typed, field="horizons") for typed in setup.horizons)
+    budget = budget_for(setup.effort, patients)
+    return Work(horizons, budget, setup.seed, min(threads or cores(), cores()), meter)
 
-    fitting.begin("Fitting and validating")
-    judged = fit_and_judge(study.learner_for(setup), cohort, plan, replace(work, meter=fitting))
+
+def _finish(
+    cohort: Cohort,
+    seen: Cohort,
+    times: Floats,
+    review: Review,
+    plan: Plan,
+    judged: Judged,
+    work: Work,
+) -> Evidence:
+    fit, judges = judged.final, judged.held_out.outcome
+    refitting, measuring, explaining = work.meter.split(1, 1, 0.6)
     refitting.begin("Finding how sure the risks are")
-    refits = refit_on_halves(judged.final, seen.outcome, replace(work, meter=refitting))
+    refits = refit_on_halves(fit, seen.outcome, replace(work, meter=refitting))
     measuring.begin("Measuring performance")
     performance = _measure(judged, replace(work, meter=measuring))
-    analysing.begin("Explaining the model")
+    explaining.begin("Explaining the model")
+    background = _background(fit.model, seen, times, work)
+    terms = (work.horizons[0], work.seed, work.threads)
+    explained = explain_cohort(fit.model, seen.values, background, *terms)
+    explaining.advance()
     assert review.flow is not None
-    judges = judged.held_out.outcome
-    estimates = performance[judged.final.title].estimates
+    estimates = performance[fit.title].estimates
     model = TrainedModel(
-        setup=setup,
+        setup=review.setup,
         schema=cohort.schema,
         flow=review.flow,
         left_out=review.left_out,
         problems=(*review.problems, *_fitting_notes(judged)),
-        learner=judged.final.title,
-        settings=judged.final.settings,
-        predictor=judged.final.model,
+        patients_needed=review.patients_needed,
+        case_mix=case_mix(seen),
+        fingerprint=fingerprint(cohort),
+        learner=fit.title,
+        method=fit.method,
+        settings=fit.settings,
+        predictor=fit.model,
         refits=refits,
-        background=_background(judged.final.model, seen, times, work),
+        background=background,
+        ranked=explained.ranked,
         horizons=work.horizons,
         times=times,
         cohort_risk=1 - kaplan_meier(seen.outcome).at(times),
         validation=Validation(plan.status, plan.description, len(judges), judges.events, estimates),
         software=_software(),
     )
-    evidence, sections = Evidence(model, cohort, judged, performance, work), []
-    for analysis in (*study.analyses, *study.findings):
+    return Evidence(model, cohort, seen, judged, performance, explained, work)
+
+
+def _analyse(
+    analyses: tuple[Analysis, ...], evidence: Evidence, meter: Meter
+) -> tuple[Section, ...]:
+    sections = []
+    for analysis in analyses:
         sections.append(analysis(evidence))
-        analysing.advance(1 / len((*study.analyses, *study.findings)))
-    stored = len(study.analyses)
-    return Training(replace(model, sections=tuple(sections[:stored])), tuple(sections[stored:]))
+        meter.advance(1 / len(analyses))
+    return tuple(sections)
 
 
 def _curve_times(seen: Cohort, setup: Setup, horizons: tuple[float, ...]) -> Floats:
     longest = longest_horizon(seen.outcome) or 0.0
     if max(horizons) > longest:
         last = duration(longest, setup)
-        message = f"Without the hold-out, fewer than 10 patients are followed past {last}."
-        raise refusal(message, "Choose a horizon up to that, or another design.", field="horizons")
+        message = f"Fewer than 10 of the patients to train on are followed past {last}."
+        raise refusal(message, "The horizons must not go beyond that.", field="horizons")
     return np.union1d(np.linspace(0, longest, CURVE_POINTS), horizons)
 
 

@@ -14,14 +14,16 @@ from core.estimators.ensemble import Ensemble
 from core.estimators.fitted_forest import Forest
 from core.estimators.hazard_model import HazardModel
 from core.estimators.layers import Layer
+from core.estimators.recalibrated import Recalibrated
 from core.estimators.trees import Trees
-from core.model import TrainedModel, Validation
+from core.model import ExternalValidation, TrainedModel, Validation
 from core.prediction import Estimate
 from core.prepare.blueprint import Blueprint
 from core.prepare.gaps import GapModel
 from core.problems import Problem, refusal
 from core.risk_model import RiskModel
 from core.schema import Schema, Variable
+from core.validate.case_mix import Summary
 
 FORMAT = 1
 
@@ -30,6 +32,9 @@ FORMAT = 1
 TYPES: dict[str, type] = {
     "model": TrainedModel,
     "validation": Validation,
+    "external validation": ExternalValidation,
+    "summary": Summary,
+    "recalibrated": Recalibrated,
     "estimate": Estimate,
     "problem": Problem,
     "flow": PatientFlow,

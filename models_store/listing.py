@@ -16,3 +16,9 @@ class Listing:
     status: str  # how it was validated, in a few words
     example: bool
     created: str  # ISO 8601, with the time zone
+
+    @property
+    def identity(self) -> str:
+        """Goes with every result and every print."""
+        example = " An example, not for clinical use." if self.example else ""
+        return f'Model "{self.name}", version {self.version}. {self.status}.{example}'

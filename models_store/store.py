@@ -10,9 +10,11 @@ from typing import Any
 from sqlite_utils import Database
 
 from core.blocks import Section
-from core.model import TrainedModel, Training
+from core.model import Examination, ExternalValidation, TrainedModel, Training
 from core.problems import refusal
+from core.report.document import Document
 from core.report.model_page import headline, model_page, question
+from core.report.model_report import model_report
 from core.report.wording import listed, quoted
 from core.setup import Setup, Source
 from models_store.codec import decode, encode
@@ -35,19 +37,19 @@ class Store:
             database.execute("PRAGMA user_version = 0")  # a write, of what is already there
 
     def save(self, training: Training, source: Source) -> Listing:
-        model, name = training.model, _tidy(training.model.setup.name)
-        source = replace(source, path=str(Path(source.path).resolve()))
-        parts = {"model": model, "findings": training.findings, "origin": (model.setup, source)}
-        encoded = {kind: encode(part) for kind, part in parts.items()}
         with connected(self.path) as database, writing(database):
-            latest = "SELECT max(version) FROM models WHERE folded_name = ?"
-            version = (database.execute(latest, [name.casefold()]).fetchone()[0] or 0) + 1
-            listing = _listing(model, name, version)
-            row = asdict(listing) | {"id": None, "folded_name": name.casefold()}
-            number = database.table("models").insert(row).last_rowid or 0
-            for kind, (text, arrays) in encoded.items():
-                _add_part(database, number, kind, text, arrays)
-        return replace(listing, id=number)
+            return _add_model(database, training, source)
+
+    def save_examination(
+        self, number: int, examination: Examination, source: Source
+    ) -> Listing | None:
+        """Add a validation to a model's history, together with any recalibrated model."""
+        with connected(self.path) as database, writing(database):
+            _add_part(database, number, "validation", examination.validation)
+            status = examination.validation.validation.status
+            database.execute("UPDATE models SET status = ? WHERE id = ?", [status, number])
+            training = examination.recalibrated
+            return _add_model(database, training, source) if training else None
 
     def listings(self) -> tuple[Listing, ...]:
         """Newest first."""
@@ -78,22 +80,49 @@ class Store:
         return self._part(number, "origin")
 
     def page(self, number: int) -> tuple[Section, ...]:
-        return model_page(self.load(number), self._part(number, "findings"))
+        return model_page(*self._everything(number))
+
+    def report(self, listing: Listing, facts_only: bool = False) -> Document:
+        return model_report(*self._everything(listing.id), listing.identity, facts_only)
+
+    def validations(self, number: int) -> tuple[ExternalValidation, ...]:
+        return self._parts(number, "validation")
+
+    def _everything(
+        self, number: int
+    ) -> tuple[TrainedModel, tuple[Section, ...], tuple[ExternalValidation, ...]]:
+        return self.load(number), self._part(number, "findings"), self.validations(number)
 
     def _part(self, number: int, kind: str) -> Any:
-        query = "SELECT checksum, json, arrays FROM parts WHERE model = ? AND kind = ?"
-        with connected(self.path) as database:
-            row = database.execute(query, [number, kind]).fetchone()
-        if row is None:
+        if not (parts := self._parts(number, kind)):
             raise trouble(self.path, "no longer has this model", "Choose another.")
-        checksum, text, arrays = row
+        return parts[0]
+
+    def _parts(self, number: int, kind: str) -> tuple[Any, ...]:
+        query = "SELECT checksum, json, arrays FROM parts WHERE model = ? AND kind = ? ORDER BY id"
+        with connected(self.path) as database:
+            rows = database.execute(query, [number, kind]).fetchall()
         # SQLite does not notice a changed byte, and a changed byte can be a wrong risk.
-        if checksum != _checksum(text, arrays):
+        if any(checksum != _checksum(text, arrays) for checksum, text, arrays in rows):
             raise trouble(self.path, "holds a damaged copy of this model", "Train it again.")
-        return decode(text, arrays)
+        return tuple(decode(text, arrays) for _, text, arrays in rows)
 
 
-def _add_part(database: Database, model: int, kind: str, text: str, arrays: bytes) -> None:
+def _add_model(database: Database, training: Training, source: Source) -> Listing:
+    model, name = training.model, _tidy(training.model.setup.name)
+    latest = "SELECT max(version) FROM models WHERE folded_name = ?"
+    version = (database.execute(latest, [name.casefold()]).fetchone()[0] or 0) + 1
+    listing = _listing(model, name, version)
+    row = asdict(listing) | {"id": None, "folded_name": name.casefold()}
+    number = database.table("models").insert(row).last_rowid or 0
+    origin = (model.setup, replace(source, path=str(Path(source.path).resolve())))
+    for kind, part in {"model": model, "findings": training.findings, "origin": origin}.items():
+        _add_part(database, number, kind, part)
+    return replace(listing, id=number)
+
+
+def _add_part(database: Database, model: int, kind: str, content: object) -> None:
+    text, arrays = encode(content)
     part = {"model": model, "kind": kind, "checksum": _checksum(text, arrays)}
     database.table("parts").insert(part | {"json": text, "arrays": arrays})
 

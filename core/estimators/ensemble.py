@@ -7,8 +7,9 @@ import numpy as np
 from core.arrays import Floats
 from core.estimators.fitted_forest import Forest
 from core.estimators.hazard_model import HazardModel
+from core.estimators.recalibrated import Recalibrated
 
-Member = Forest | HazardModel
+Member = Forest | HazardModel | Recalibrated
 
 
 @dataclass(frozen=True)

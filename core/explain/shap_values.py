@@ -6,6 +6,7 @@ from core.arrays import Floats, Integers
 from core.estimators.compiled import on_threads, shares
 from core.estimators.ensemble import Member
 from core.estimators.fitted_forest import Forest
+from core.estimators.hazard_model import HazardModel
 from core.explain.hazard_shap import hazard_shap
 from core.explain.routes import STEPS, Routes, plan_routes
 from core.explain.tree_shap import tree_shap
@@ -13,6 +14,7 @@ from core.risk_model import RiskModel
 
 SEED = 0  # the same patient always gets the same explanation
 PATIENTS_AT_ONCE = 512
+COSTLIER = 8  # a model with no short cut is walked along this many times fewer steps
 
 
 def shap_values(
@@ -55,4 +57,15 @@ def _member(
     if isinstance(member, Forest):
         leaf_risk = member.leaf_risk(horizon)
         return tree_shap(member.trees, leaf_risk, design, background, variable, routes.variables)
-    return hazard_shap(member, horizon, design, background, variable, routes)
+    if isinstance(member, HazardModel):
+        return hazard_shap(member, horizon, design, background, variable, routes)
+    fewer = plan_routes(routes.variables, len(background), SEED, len(routes.direction) // COSTLIER)
+    known = [fewer.known(row)[:, variable] for row in range(len(background))]
+
+    def outputs(patient: Floats) -> Floats:
+        rows = np.concatenate(
+            [np.where(own, patient, row) for own, row in zip(known, background, strict=True)]
+        )
+        return member.risk(rows, np.array([horizon])).reshape(len(background), -1)
+
+    return np.reshape([fewer.shap(outputs(patient)) for patient in design], (-1, routes.variables))

@@ -23,17 +23,32 @@ from core.risk_model import RiskModel
 @dataclass(frozen=True)
 class Method:
     title: str
+    described: str  # for a paper
     search: Callable[[Rows, Meter], Search]
     cost: float  # relative, for the progress bar
 
 
-PLAIN_COX = Method("Plain Cox regression", search_plain_cox, 0.02)
-ELASTIC_NET = Method("Elastic-net Cox regression", search_elastic_net, 0.15)
-NETWORK = Method("Survival network", search_network, 0.35)
+PLAIN_COX = Method(
+    "Plain Cox regression", "Cox regression with Efron's rule for ties", search_plain_cox, 0.02
+)
+ELASTIC_NET = Method(
+    "Elastic-net Cox regression",
+    "elastic-net Cox regression, with skewed predictors on a log scale and penalised bends",
+    search_elastic_net,
+    0.15,
+)
+NETWORK = Method(
+    "Survival network",
+    "a neural network with one hidden layer, trained on Cox's partial likelihood",
+    search_network,
+    0.35,
+)
 
 
 def forest_method(fixed: dict[str, Any]) -> Method:
-    return Method("Survival forest", partial(search_forest, fixed=fixed), 0.5)
+    return Method(
+        "Survival forest", "a random survival forest", partial(search_forest, fixed=fixed), 0.5
+    )
 
 
 @dataclass(frozen=True)
@@ -63,6 +78,7 @@ class EnsembleLearner:
         }
         return Fit(
             title=title,
+            method=self._described(tuned=any(len(s.trials) > 1 for s in searches.values())),
             model=RiskModel(blueprint, Ensemble(members)),
             rivals=rivals,
             settings={name: searches[name].best.describe() for name in titles},
@@ -70,6 +86,23 @@ class EnsembleLearner:
             failed_trials=sum(search.failed for search in searches.values()),
             refit=refit,
         )
+
+    def _described(self, tuned: bool) -> str:
+        gaps = (
+            "its expected value given the patient's other predictors, under a factor model of "
+            "their normal scores"
+            if self.gaps_from_others
+            else "the median or the commonest level"
+        )
+        members = "; ".join(member.described for member in self.members)
+        model = f"the mean of the risks from: {members}" if self.members[1:] else members
+        settings = (
+            "Settings were tuned on the index of prediction accuracy, by inner cross-validation "
+            "or out of bag."
+            if tuned
+            else "No setting was tuned."
+        )
+        return f"Each missing value was replaced by {gaps}. The model is {model}. {settings}"
 
 
 def _fit_each(

@@ -26,6 +26,7 @@ class Work:
 @dataclass(frozen=True)
 class Fit:
     title: str
+    method: str  # how it was made, in sentences for a paper
     model: RiskModel
     rivals: dict[str, RiskModel | str]  # to compare on the same folds; a string says why not
     settings: dict[str, str]  # in words, by member

@@ -3,6 +3,9 @@
 An estimate from half of the patients differs from the whole cohort's by as much as that differs
 from the mean over all possible cohorts. Halves therefore do the bootstrap's job at half its cost,
 and no patient appears twice in a leaf.
+
+The spread is taken over each member of each refit, not over their means. Where the members
+disagree some of them are biased, and a range from the means alone misses the truth too often.
 """
 
 from dataclasses import replace
@@ -47,11 +50,14 @@ def random_half(outcome: TimeToEvent, random: np.random.Generator) -> Flags:
             return half
 
 
-def risk_range(risk: Floats, refitted: Floats) -> tuple[Floats, Floats]:
-    """A 95% range round `risk`, given each refit's risks along the first axis.
+def risk_range(
+    risk: Floats, refits: tuple[Ensemble, ...], design: Floats, times: Floats
+) -> tuple[Floats, Floats]:
+    """A range round `risk` (rows x times) that is meant to hold 95% of the spread.
 
     The spread is taken on the log cumulative hazard, so the range stays between 0 and 1.
     """
+    refitted = np.array([one.risk(design, times) for refit in refits for one in refit.members])
     if len(refitted) < 2:
         return np.zeros_like(risk), np.ones_like(risk)
     hazard = -np.log1p(-risk.clip(SMALLEST_RISK, 1 - SMALLEST_RISK))

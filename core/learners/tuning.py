@@ -66,7 +66,7 @@ class Search:
 
     @property
     def best(self) -> Trial:
-        return self.trials[int(np.nan_to_num(self.losses, nan=np.inf).argmin())]
+        return self.trials[int(np.fmin(self.losses, np.inf).argmin())]
 
 
 def untuned(trial: Trial) -> Search:
@@ -124,7 +124,7 @@ def search_by_folds(
         for place, trial in enumerate(path):
             along[place] = loss(trial)
             part.advance(1 / len(path))
-            best = np.nan_to_num(along, nan=np.inf).min()
+            best = np.fmin.reduce(along)
             worse = 0 if along[place] <= best * 1.002 else worse + 1
             if worse == patience:
                 break

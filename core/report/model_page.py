@@ -2,7 +2,8 @@
 
 from core.blocks import Block, Facts, Section, Table, Text
 from core.entry import seen_range
-from core.model import TrainedModel
+from core.model import ExternalValidation, TrainedModel
+from core.report.choices import eligibility, outcome_definition, reading_choices
 from core.report.measures import calibration_in_words, ranking_in_words
 from core.report.wording import (
     duration,
@@ -12,16 +13,30 @@ from core.report.wording import (
     with_interval,
 )
 
+OVERVIEW = "Overview"
+MOST_IN_HISTORY = 3  # so that the facts keep to one page
 INTENDED_USE = (
     "The model supports clinical judgement and does not replace it. It is not a certified medical "
     "device, and it says nothing about the effect of any treatment."
 )
 
 
-def model_page(model: TrainedModel, findings: tuple[Section, ...] = ()) -> tuple[Section, ...]:
+def model_page(
+    model: TrainedModel,
+    findings: tuple[Section, ...] = (),
+    validations: tuple[ExternalValidation, ...] = (),
+) -> tuple[Section, ...]:
     """Sections of the same title become one."""
     tabs: dict[str, tuple[Block, ...]] = {}
-    for section in (facts(model), *model.sections, *findings, _recipe(model)):
+    later = (
+        Section(
+            f"Validation {number}",
+            (Text(f'On "{each.file}", {each.date}.', "muted"), *each.section.blocks),
+        )
+        for number, each in enumerate(validations, 1)
+    )
+    closing = Section(OVERVIEW, (*_history(validations, model), Text(INTENDED_USE, "muted")))
+    for section in (facts(model), *model.sections, *findings, closing, *later, _recipe(model)):
         tabs[section.title] = (*tabs.get(section.title, ()), *section.blocks)
     return tuple(Section(title, blocks) for title, blocks in tabs.items() if blocks)
 
@@ -63,8 +78,24 @@ def facts(model: TrainedModel) -> Section:
             "cohort's; or in another hospital before it has been validated there.",
         ),
     )
-    blocks = (Facts("This model", entries), Text(INTENDED_USE, "muted"))
-    return Section("Overview", (example, *blocks) if setup.example else blocks)
+    sheet = Facts("This model", entries)
+    return Section(OVERVIEW, (example, sheet) if setup.example else (sheet,))
+
+
+def _history(validations: tuple[ExternalValidation, ...], model: TrainedModel) -> tuple[Table, ...]:
+    rows = tuple(
+        (
+            f"{number}. {each.file}",
+            each.date,
+            f"{each.validation.patients:,}",
+            with_interval(each.validation.estimate("harrell_c")),
+            with_interval(each.validation.estimate("observed_expected", model.horizons[0])),
+        )
+        for number, each in enumerate(validations, 1)
+    )[-MOST_IN_HISTORY:]
+    columns = ("Cohort", "Date", "Patients", "Harrell's C", "Observed / expected")
+    reading = "The latest checks of this model, unchanged, on other cohorts."
+    return (Table("Later validations", reading, columns, rows),) if rows else ()
 
 
 def _recipe(model: TrainedModel) -> Section:
@@ -72,6 +103,14 @@ def _recipe(model: TrainedModel) -> Section:
     entries = (
         ("Learner", model.learner),
         *((title, _sentence(words)) for title, words in model.settings.items()),
+        ("Outcome", outcome_definition(model.setup)),
+        ("Patients", eligibility(model.setup)),
+        ("Reading", _sentence(reading_choices(model.setup.reading))),
+        ("Validation", _sentence(model.validation.description)),
+        (
+            "Advanced settings",
+            ", ".join(f"{k} {v}" for k, v in model.setup.settings.items() if v) or "Defaults",
+        ),
         ("Effort", model.setup.effort.capitalize()),
         ("Seed", str(model.setup.seed)),
         ("Software", versions),

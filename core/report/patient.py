@@ -39,8 +39,9 @@ def _range(assessment: Assessment) -> str:
     decimals = int(assessment.risk < 0.1)
     low, high = percent(assessment.low, decimals), percent(assessment.high, decimals)
     return (
-        f"Risk {percent(assessment.risk, decimals)}, range {low} to {high}. The range covers "
-        "chance in who was in the training cohort, not differences between hospitals."
+        f"Risk {percent(assessment.risk, decimals)}, range {low} to {high}. The range shows "
+        "how much the risk varies when the model is refitted on resampled cohorts. It does not "
+        "cover differences between hospitals."
     )
 
 

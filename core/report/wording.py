@@ -19,8 +19,8 @@ def event_phrase(setup: Setup) -> str:
         return setup.event_phrase.strip()
     values, column = setup.outcome.event, setup.outcome.status or ""
     if all(_YES.fullmatch(value) for value in values):
-        # In a column named "Alive", or where 0 is the event, the name says the opposite.
-        affirmed = not any(value in ("0", "0.0") for value in values)
+        # Where another code is the event, as in a column named "Alive", the name may mislead.
+        affirmed = all(value == "1" or value.isalpha() for value in values)
         values = (column,) if affirmed and column and not _NAMES_NOTHING.search(column) else ()
     elif any(value.casefold() in ("no", "n", "false", "absent", "negative") for value in values):
         values = ()
@@ -73,6 +73,15 @@ def with_interval(estimate: Estimate, decimals: int = 2) -> str:
         return figure(estimate.value, decimals)
     low, high = figure(estimate.low, decimals), figure(estimate.high, decimals)
     return f"{figure(estimate.value, decimals)} ({low} to {high})"
+
+
+def p_value(value: float | None, name: str = "") -> str:
+    if value is None:
+        return "not estimable" if name else "Not estimable"
+    if value < 0.001:
+        return f"{name} < 0.001" if name else "<0.001"
+    shown = f"{value:.3f}" if value < 0.1 else f"{value:.2f}"
+    return f"{name} = {shown}" if name else shown
 
 
 def listed(names: list[str], most: int = 12) -> str:

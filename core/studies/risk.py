@@ -1,7 +1,7 @@
 """How likely is the event, and when?"""
 
 from core.learners.ensemble import ELASTIC_NET, NETWORK, PLAIN_COX, EnsembleLearner, forest_method
-from core.report import cohort_tab, explanation_tab, performance_tab
+from core.report import cohort_tab, cox_tab, explanation_tab, performance_tab
 from core.setup import FollowUp, Setup
 from core.studies.definition import Study
 from core.study import Example, Question, Setting
@@ -113,6 +113,12 @@ STUDY = Study(
         example=EXAMPLE,
     ),
     _learner,
-    analyses=(performance_tab.performance, explanation_tab.importance, cohort_tab.cohort),
+    analyses=(
+        performance_tab.overview,
+        performance_tab.performance,
+        explanation_tab.importance,
+        cox_tab.plain_cox,
+        cohort_tab.cohort,
+    ),
     findings=(explanation_tab.individuals,),
 )

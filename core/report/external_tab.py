@@ -1,0 +1,52 @@
+"""A frozen model on another cohort."""
+
+from core.blocks import Block, Facts, Section, Text
+from core.cohort import PatientFlow
+from core.model import TrainedModel, Validation
+from core.problems import Problem
+from core.report.cohort_tab import MOST_VARIABLES, case_mix_table, flow_table, missing_table
+from core.report.measures import calibration_in_words, performance_table, ranking_in_words
+from core.report.performance_tab import performance_charts
+from core.report.scored import Scored
+from core.report.wording import with_interval
+from core.validate.case_mix import case_mix
+
+
+def external_section(
+    title: str,
+    model: TrainedModel,
+    scored: Scored,
+    validation: Validation,
+    flow: PatientFlow,
+    problems: tuple[Problem, ...],
+) -> Section:
+    horizon, shown = model.horizons[0], sorted(model.ranked[:MOST_VARIABLES])
+    before = with_interval(model.validation.estimate("harrell_c"))
+    summary = (
+        ("Patients", f"{flow.patients:,}, of whom {flow.events:,} had the event."),
+        ("How well it ranks", f"{ranking_in_words(validation)} In training it was {before}."),
+        ("How right the risks are", calibration_in_words(validation, horizon)),
+    )
+    blocks: list[Block] = [Facts("On this cohort", summary)]
+    if _miscalibrated(validation, horizon):
+        blocks.append(
+            Text("The risks do not fit this cohort. Recalibrate before use here.", "caution")
+        )
+    blocks += [Text(str(p), "caution" if p.severity == "caution" else "muted") for p in problems]
+    blocks += [
+        performance_table(validation, model.setup),
+        case_mix_table(model.schema, model.case_mix, case_mix(scored.cohort), shown, "This cohort"),
+        *performance_charts(scored, validation, model.ranked),
+        flow_table(flow),
+        missing_table(scored.cohort),
+    ]
+    return Section(title, tuple(blocks))
+
+
+def _miscalibrated(validation: Validation, horizon: float) -> bool:
+    ratios = (
+        validation.estimate(name, horizon) for name in ("observed_expected", "calibration_slope")
+    )
+    return any(
+        e.low is not None and e.high is not None and not e.low <= 1 <= e.high for e in ratios
+    )

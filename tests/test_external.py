@@ -1,0 +1,148 @@
+"""A stored model on another hospital's patients, and its report."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.cohorts import OUTCOME_OPTIONS, refused, run, run_json, saved, ward
+from tests.sources import shared
+
+NAME = "<b>Ward & co"
+PATIENT = ["Age (years)=61", "Stage=II", "Marker 2=0.4", "Finding 4=no", "Marker 5=1"]
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("home")
+    table = ward(600)
+    options = ("--name", NAME, "--effort", "quick", "--horizon", "730")
+    run_json(
+        "train", "risk", saved(table, folder), *OUTCOME_OPTIONS, *options, store=folder / "store"
+    )
+    return folder
+
+
+@pytest.fixture
+def store(home, tmp_path):
+    return shutil.copy(home / "store", tmp_path / "store")
+
+
+def figures(answer):
+    return {each["measure"]: each["value"] for each in answer["performance"]}
+
+
+def sicker(patients=1200):
+    table = ward(patients, seed=7)
+    table["Follow-up (days)"] = np.ceil(table["Follow-up (days)"] * 0.6)
+    return table
+
+
+def test_validation_uses_the_frozen_model_and_is_kept_in_its_history(store, tmp_path):
+    before = run_json("assess", NAME, *PATIENT, store=store)["risk"]
+    other = ward(800, seed=5)
+    other["Follow-up (days)"] += np.where(other["Follow-up (days)"] > 1500, 9000, 0)
+    answer = run_json("validate", NAME, saved(other, tmp_path, "leeds.csv"), store=store)
+    assert answer["patients"] == 800 and figures(answer)["harrell_c"] > 0.66
+    assert figures(answer)["observed_expected"] == pytest.approx(1, abs=0.15)
+    history = run_json("models", "show", NAME, store=store)["validations"]
+    assert [(each["file"], each["performance"]) for each in history] == [
+        ("leeds.csv", answer["performance"])
+    ]
+    assert "Difference in case mix" in run("models", "show", NAME, store=store).stdout
+    assert run_json("assess", NAME, *PATIENT, store=store)["risk"] == before
+
+
+def test_recalibration_makes_a_new_model_with_its_own_unseen_performance(store, tmp_path):
+    file = saved(sicker(), tmp_path)
+    answer = run_json("validate", NAME, file, "--recalibrate", "Local", store=store)
+    frozen, local = figures(answer), figures(answer["recalibrated"])
+    assert (
+        frozen["observed_expected"] > 1.3
+        and "cross-validation" in answer["recalibrated"]["validation"]
+    )
+    assert local["observed_expected"] == pytest.approx(1, abs=0.05)
+    assert local["ipa"] > frozen["ipa"] + 0.05
+    assert local["harrell_c"] == pytest.approx(frozen["harrell_c"], abs=0.005)
+    old, new = (run_json("assess", name, *PATIENT, store=store) for name in (NAME, "Local"))
+    assert old["risk"] + 0.08 < new["risk"] and new["low"] < new["risk"] < new["high"]
+    assert new["baseline"] + sum(new["contributions"].values()) == pytest.approx(
+        new["risk"], abs=1e-9
+    )
+
+
+def test_training_patients_never_count_as_validation(store, tmp_path):
+    same = ward(600).sample(frac=1, random_state=0)
+    assert "trained on 600 of these 600" in refused(
+        "validate", NAME, saved(same, tmp_path), store=store
+    )
+    same["Follow-up (days)"] += 30
+    next_year = pd.concat([same, ward(200, seed=6)]).assign(**{"Patient ID": range(800)})
+    answer = run_json("validate", NAME, saved(next_year, tmp_path), store=store)
+    assert (answer["patients"], answer["excluded"]) == (
+        200,
+        {"Already in the training cohort": 600},
+    )
+
+
+def test_a_cohort_followed_too_briefly_says_what_cannot_be_estimated(store, tmp_path):
+    brief = ward(300, seed=8)
+    brief.loc[brief["Follow-up (days)"] > 400, ["Follow-up (days)", "Status"]] = [400, "Alive"]
+    file = saved(brief, tmp_path)
+    answer = run_json("validate", NAME, file, store=store)
+    auc = next(each for each in answer["performance"] if each["measure"] == "auc")
+    assert (
+        auc["value"] is None and "followed" in auc["why_not"] and figures(answer)["harrell_c"] > 0.6
+    )
+    assert "400 days" in refused("validate", NAME, file, "--recalibrate", "Local", store=store)
+
+
+def test_the_report_follows_tripod_and_keeps_users_text_as_text(store, tmp_path):
+    run_json("validate", NAME, saved(sicker(300), tmp_path, "york.csv"), store=store)
+    run_json("report", NAME, "--out", tmp_path / "report.html", store=store)
+    report = (tmp_path / "report.html").read_text()
+    assert "&lt;b&gt;Ward &amp; co" in report and "<b>Ward" not in report
+    for part in (
+        "TRIPOD+AI",
+        "Authors to complete",
+        "3-fold cross-validation",
+        "seed 1",
+        "york.csv",
+        "numba",
+    ):
+        assert part in report
+
+
+def test_the_facts_sheet_is_one_page(store, tmp_path):
+    for seed in range(1, 5):
+        run_json("validate", NAME, saved(ward(100, seed), tmp_path), store=store)
+    run_json("report", NAME, "--facts", "--out", tmp_path / "facts.pdf", store=store)
+    content = (tmp_path / "facts.pdf").read_bytes()
+    assert content.count(b"/Type /Page") - content.count(b"/Type /Pages") == 1
+
+
+def test_rotterdam_to_gbsg_reproduces_the_published_validation(tmp_path):
+    predictors = ("Tumour size", "Grade", "Positive nodes (capped at 19)", "Nodes spline term")
+    options = [part for name in predictors for part in ("--predictor", name)]
+    options += ["--time", "Follow-up (years)", "--status", "Recurrence or death", "--event", "Yes"]
+    options += ["--learner", "cox", "--horizon", "5", "--horizon", "4.99", "--name", "Rotterdam"]
+    store = tmp_path / "store"
+    run_json(
+        "train", "risk", shared("cohorts/breast_rotterdam_development.csv"), *options, store=store
+    )
+    answer = run_json(
+        "validate", "Rotterdam", shared("cohorts/breast_gbsg_validation.csv"), store=store
+    )
+    found = {(each["measure"], each["horizon"]): each["value"] for each in answer["performance"]}
+    published = {
+        ("harrell_c", None): 0.6524,
+        ("auc", 4.99): 0.6774,
+        ("brier", 4.99): 0.2249,
+        ("observed_expected", 5): 1.0176,
+        ("calibration_slope", 5): 1.0562,
+        ("ici", 5): 0.0301,
+        ("e50", 5): 0.0262,
+        ("e90", 5): 0.0746,
+    }
+    assert {key: found[key] for key in published} == pytest.approx(published, abs=0.0005)
