@@ -229,12 +229,13 @@ def _window_style_sheet(c: Colours) -> str:
         QPushButton[role="quiet"]:disabled {{ color: {c.muted}; }}
 
         QPushButton[role="option"] {{ padding: 6px 8px; }}
-        QPushButton[role="option"]:focus {{ padding: 5px 7px; }}
+        /* Dashed, or the answer under the cursor would look as if it were chosen. */
+        QPushButton[role="option"]:focus {{ border-style: dashed; padding: 5px 7px; }}
         QPushButton[role="option"][quiet="true"] {{
             color: {c.muted}; border-color: {c.line}; font-size: {SMALL}px; padding: 7px 8px; }}
         QPushButton[role="option"]:checked, QPushButton[role="option"][quiet="true"]:checked {{
             background: {c.accent}; color: {c.on_accent}; border-color: {c.accent}; }}
-        QPushButton[role="option"]:checked:focus {{ border-color: {c.text}; }}
+        QPushButton[role="option"]:checked:focus {{ border: 2px solid {c.text}; }}
 
         QTableView[role="list"] {{ outline: none; }}
         QTableView[role="list"]::item {{ border-bottom: 1px solid {c.line}; padding: 0 5px; }}
@@ -248,6 +249,20 @@ def _wizard_style_sheet(c: Colours) -> str:
         QFrame[role="card"][tone="chosen"] {{ border: 2px solid {c.accent}; }}
         QFrame[role="drop"] {{
             background: {c.card}; border: 2px dashed {c.field_line}; border-radius: 8px; }}
+
+        QTableView[role="preview"]::item {{ padding: 0 6px; }}
+        QTableView[role="preview"]::item:selected {{
+            background: {c.accent_tint}; color: {c.text}; }}
+        QTableView[role="preview"] QHeaderView::section {{
+            background: {c.page}; padding: 0 6px; }}
+        QTableView::corner {{ background: transparent; border: none; }}
+        QPushButton[role="small"] {{ padding: 4px 10px; }}
+        QPushButton[role="small"]:focus {{ padding: 3px 9px; }}
+        QListWidget {{
+            background: {c.card}; border: 1px solid {c.field_line}; border-radius: 6px; }}
+        QListWidget:focus {{ border-color: {c.accent}; }}
+        QListWidget::item {{ padding: 4px; }}
+        QListWidget::item:selected {{ background: {c.accent_tint}; color: {c.text}; }}
 
         QRadioButton, QCheckBox {{
             spacing: 6px; padding: 1px; border: 2px solid transparent; border-radius: 6px;
