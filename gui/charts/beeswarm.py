@@ -11,7 +11,7 @@ from gui.charts.figure import Figure, Spot
 from gui.charts.lettering import SMALL, width_of
 from gui.charts.rows import Row, Rows
 from gui.charts.sheet import Dots, Shape, Sheet, rectangle
-from gui.theme import Colours
+from gui.theme import LIGHT, Colours
 
 DIAMETER = 4
 SHADES = 9
@@ -88,7 +88,7 @@ def _ends(swarm: Swarm) -> str:
 
 def _ramp(colours: Colours) -> list[str]:
     """Low to high, then the grey of no value. It also runs faint to strong, for a grey printer."""
-    stops = [QColor(each) for each in (colours.series[5], colours.series[3], colours.error)]
+    stops = [QColor(each) for each in (LIGHT.series[5], colours.series[3], colours.error)]
     channels = np.array([(stop.red(), stop.green(), stop.blue()) for stop in stops])
     places = np.linspace(0, len(stops) - 1, SHADES)
     mixed = np.array([np.interp(places, range(len(stops)), channel) for channel in channels.T])

@@ -119,9 +119,13 @@ class CurvesFigure(Figure):
         self._y_title = wrap(self.chart.y.title, room, SMALL, 2)
         self._key_left = self.x.end - self._key.width
         self._y_title_top = 0.0
-        if self._key_left < self._edge + width_of(self.chart.y.title, SMALL) + 32 and named:
+        title_end = self._edge + width_of(self.chart.y.title, SMALL) + 32
+        if named and self._key_left < title_end:
             self._key_left, self._y_title_top = self._edge, self._key.height + 10
         marks = SMALL.line * len({row for *_, row in self._marks})
+        key_beside = bool(named) and not self._y_title_top
+        if not key_beside and all(left > title_end for _, _, left, _ in self._marks):
+            marks -= SMALL.line
         return self._y_title_top + SMALL.line * len(self._y_title) + max(marks + 6, 14)
 
     def _draw_counts(self, sheet: Sheet) -> None:

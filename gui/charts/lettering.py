@@ -42,13 +42,13 @@ def font_of(face: Face) -> QFont:
 
 
 @cache
-def _metrics(face: Face) -> QFontMetricsF:
+def metrics_of(face: Face) -> QFontMetricsF:
     return QFontMetricsF(font_of(face))
 
 
 def baseline(face: Face) -> int:
     """From the top of a line, such that capitals and figures are centred in it."""
-    return round((face.line + _metrics(face).capHeight()) / 2)
+    return round((face.line + metrics_of(face).capHeight()) / 2)
 
 
 def printable(text: str) -> str:
@@ -57,7 +57,7 @@ def printable(text: str) -> str:
 
 @lru_cache(maxsize=20_000)
 def width_of(text: str, face: Face) -> float:
-    return max(map(_metrics(face).horizontalAdvance, printable(text).split("\n")))
+    return max(map(metrics_of(face).horizontalAdvance, printable(text).split("\n")))
 
 
 def elide(text: str, width: float, face: Face) -> str:
