@@ -1,6 +1,8 @@
 """A chart or table saved as a file: light colours and one size, whatever the screen shows."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QRectF
@@ -21,19 +23,30 @@ DOTS_AN_INCH = 300
 MAGNIFICATION = DOTS_AN_INCH / 96
 
 
-def export(block: Chart | Table, path: Path) -> None:
-    """By the suffix of `path`. Raises a Refusal if it cannot be done."""
+def prepare_export(block: Chart | Table, path: Path) -> Callable[[], None]:
+    """Draws the block, and returns the slow part, which may run on any thread.
+
+    That writes the kind of file that the suffix of `path` names, or raises a Refusal.
+    """
     suffix = path.suffix.lower()
-    if suffix == ".csv":
-        table = as_table(block)
-        write_csv(path, table.columns, table.rows)
-    elif isinstance(block, Table) or suffix not in (".png", ".svg"):
-        endings = ".csv" if isinstance(block, Table) else ".png, .svg or .csv"
-        raise refusal(f'"{path.name}" is not a kind of file for this.', f"End it in {endings}.")
-    elif suffix == ".svg":
-        save(path, as_svg(_framed(block), block.title, block.reading).encode())
-    else:
-        save(path, _as_png(_framed(block)))
+    if isinstance(block, Table) or suffix == ".csv":
+        return partial(_save_table, block, path)
+    sheet = _framed(block)
+    if suffix == ".svg":
+        return partial(save, path, as_svg(sheet, block.title, block.reading).encode())
+    return partial(_save_picture, _picture(sheet), path)
+
+
+def _save_table(block: Chart | Table, path: Path) -> None:
+    table = as_table(block)
+    write_csv(path, table.columns, table.rows)
+
+
+def _save_picture(image: QImage, path: Path) -> None:
+    buffer = QBuffer()
+    if not QImageWriter(buffer, b"png").write(image):
+        raise refusal("The chart is too large for a picture.", "Export it as SVG instead.")
+    save(path, bytes(buffer.data().data()))
 
 
 def _framed(chart: Chart) -> Sheet:
@@ -45,7 +58,7 @@ def _framed(chart: Chart) -> Sheet:
     return sheet
 
 
-def _as_png(sheet: Sheet) -> bytes:
+def _picture(sheet: Sheet) -> QImage:
     size = (math.ceil(side * MAGNIFICATION) for side in (sheet.width, sheet.height))
     image = QImage(next(size), next(size), QImage.Format.Format_RGB32)
     image.fill(LIGHT.card)
@@ -54,6 +67,4 @@ def _as_png(sheet: Sheet) -> bytes:
         sheet.paint(painter)
     image.setDotsPerMeterX(round(DOTS_AN_INCH / 0.0254))
     image.setDotsPerMeterY(image.dotsPerMeterX())
-    buffer = QBuffer()
-    QImageWriter(buffer, b"png").write(image)
-    return bytes(buffer.data().data())
+    return image

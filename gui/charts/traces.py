@@ -18,6 +18,7 @@ REFERENCE_DASHES = ((5, 4), (1.5, 3), (10, 3, 1.5, 3))
 SWATCH = 26
 MOST_MARKERS, MOST_DOTS = 60, 1500
 CAP = 3
+SMALLEST_STEP = 1.5  # pixels
 
 
 @dataclass(frozen=True)
@@ -131,9 +132,14 @@ def _unbroken(points: Floats) -> list[slice]:
 
 
 def _thinned(points: Floats) -> Floats:
-    """Of neighbours within one pixel, only the first and last are kept."""
-    moved = np.diff(points // 1, axis=0).any(axis=1)
-    return points[np.append(True, moved) | np.append(moved, True)]
+    """Every corner that can be seen, and a point every few pixels among those that cannot.
+
+    Stroking thousands of steps smaller than a pixel would hold up the window.
+    """
+    moves = np.hypot(*np.diff(points, axis=0).T)
+    seen = moves > SMALLEST_STEP
+    due = np.diff(np.cumsum(moves) // (3 * SMALLEST_STEP), prepend=0) > 0
+    return points[np.append(True, seen | due) | np.append(seen, True)]
 
 
 def _corners(plot: QRectF) -> tuple[Floats, Floats]:

@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -11,10 +12,10 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFileDialog, QFrame, QLabel, QMenu, QWidget
 
 from core.blocks import Bars, Beeswarm, Block, Chart, Curves, Facts, IconArray, Table, Text
-from core.problems import Refusal
+from core.problems import problems_of
 from core.report.tabulate import as_table
 from gui.charts.canvas import Canvas
-from gui.charts.export import export
+from gui.charts.export import prepare_export
 from gui.charts.prose import heading_of
 from gui.charts.table_view import TableView
 from gui.theme import GAP, MARGIN
@@ -39,6 +40,8 @@ def block_view(block: Block, *, compact: bool = False) -> QWidget:
 
 class BlockCard(QFrame):
     """A chart or a table under its title and reading."""
+
+    export_ended = Signal()
 
     def __init__(self, block: Chart | Table, compact: bool) -> None:
         super().__init__()
@@ -98,12 +101,20 @@ class BlockCard(QFrame):
         )
         if not chosen:
             return
-        try:
-            export(self.block, Path(chosen if chosen.lower().endswith(suffix) else chosen + suffix))
-        except Refusal as refused:
-            self._problems.show_problems(refused.problems)
-        else:
-            self._problems.show_problems(())
+        path = Path(chosen if chosen.lower().endswith(suffix) else chosen + suffix)
+        saver = ThreadPoolExecutor(1)
+        saving = saver.submit(prepare_export(self.block, path))
+        saver.shutdown(wait=False)
+        self._await(saving)
+
+    def _await(self, saving: Future[None]) -> None:
+        # Asked from here, not signalled from the thread: the card may be gone by the time it ends.
+        if not saving.done():
+            QTimer.singleShot(20, self, partial(self._await, saving))
+            return
+        error = saving.exception()
+        self._problems.show_problems(problems_of(error) if isinstance(error, Exception) else ())
+        self.export_ended.emit()
 
 
 class BlockList(QWidget):

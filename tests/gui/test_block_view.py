@@ -51,7 +51,8 @@ def export(qtbot, monkeypatch):
         menu = card.findChild(QMenu)
         for _ in range(entry):
             qtbot.keyClick(menu, Key.Key_Down)
-        qtbot.keyClick(menu, Key.Key_Return)
+        with qtbot.waitSignal(card.export_ended):
+            qtbot.keyClick(menu, Key.Key_Return)
 
     return export
 

@@ -153,6 +153,16 @@ def test_steps_hold_their_value_until_the_next_time():
     assert corners(line)[:4] == pytest.approx(np.array(expected))
 
 
+def test_a_long_curve_is_thinned_but_keeps_a_visible_step():
+    x = np.linspace(0, 1, 20_001)
+    y = x / 2 + (x >= 0.5) * 0.02
+    figure, sheet = drawn(one_series(x, y, style="steps"))
+    points = corners(*shapes(sheet, stroke=LIGHT.series[0]))
+    assert len(points) < 500
+    for level in (0.25, 0.27):
+        assert np.hypot(*(points - (figure.x.pixel(0.5), figure.y.pixel(level))).T).min() < 0.1
+
+
 def test_a_missing_value_breaks_the_line_and_its_band():
     y = np.array([1, 2, NAN, 2, 1])
     figure, sheet = drawn(one_series(range(5), y, y - 0.5, y + 0.5))
