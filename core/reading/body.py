@@ -10,6 +10,7 @@ from core.arrays import Flags, Integers
 from core.problems import Problem, Severity, refusal
 from core.reading.cells import FileColumn, Sheet
 from core.reading.header import Header, is_figure
+from core.reading.limits import check_shape
 from core.reading.names import name_key
 from core.setup import Source
 
@@ -45,6 +46,7 @@ def finished(sheet: Sheet) -> Sheet:
     """With at least one row, and with names and labels that tell the columns apart."""
     if not len(sheet.row_numbers):
         raise refusal("The table has column names but no patients.", "Check the export.")
+    check_shape(len(sheet.row_numbers), len(sheet.columns))
     columns, problems = _told_apart(sheet.columns)
     uses = Counter(name_key(column.label) for column in columns if column.label)
     columns = [

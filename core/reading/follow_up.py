@@ -14,7 +14,7 @@ from core.reading.dates import typed_day
 from core.reading.names import name_words
 from core.reading.selection import Selection
 from core.reading.status import StatusRoles
-from core.reading.units import SHORT_TIMES, time_unit, time_unit_named, unit_key
+from core.reading.units import SHORT_TIMES, time_unit, time_unit_named
 from core.setup import DAYS_IN, FollowUp, TimeUnit
 
 COLUMN_FIELDS = ("time", "start_date", "end_date", "last_contact", "status", "entry")
@@ -148,12 +148,11 @@ class _Reader:
 
     def _settle_unit(self, column: Column, field: str) -> None:
         stated, chosen = stated_time_unit(column), self.chosen.time_unit
-        words = [unit_key(column.unit)] if column.unit else name_words(column.name).split()
-        if not stated and any(
-            len(word) > 3 or word == column.unit for word in filter(SHORT_TIMES.fullmatch, words)
-        ):
-            message = "Times shorter than days cannot be used."
-            self.selection.error(message, "Convert the column to days.", field, column.name)
+        short = filter(SHORT_TIMES.fullmatch, name_words(column.name).split())
+        other = column.unit or next((word for word in short if len(word) > 2), "")
+        if other and not stated:
+            message = f"This is in {other}, not in days, weeks, months or years."
+            self.selection.error(message, "Convert it to one of those.", field, column.name)
         elif stated and chosen and stated != chosen:
             message = f"This column is in {stated}, but the time unit is {chosen}."
             remedy = f"Use a column in {chosen}, or make the time unit {stated}."

@@ -36,6 +36,7 @@ _KNOWN_BEFORE = re.compile(
 _TIME_WORDS = {"time", "days", "weeks", "months", "years", "to", "until", "t", "date"}
 _STATUS_WORDS = {"status", "event", "censor", "cens", "e", "s"}
 _DEATH_LEVEL = re.compile(r"\b(died|dead|death|deceased|expired)\b")
+_ENTRY = re.compile(_DURATION.pattern + r".*\b(entry|enroll?ment)\b|^entry time")
 _LATE = re.compile(r"\b(length of stay|los|discharge)\b")
 
 
@@ -85,6 +86,13 @@ class Judge:
             if self._confined(earlier, inside) or self._confined(inside, events, 1.0):
                 return True
         return False
+
+    def has_fatal_answer(self, column: Column) -> bool:
+        """Whether one answer always ends in the event: a grave sign, or else an autopsy."""
+        if column.summary.distinct > _MOST_STATES:
+            return False
+        values = column.values(self.positions)
+        return any(self._confined(values == state, self.event, 1.0) for state in np.unique(values))
 
     def gives_away(self, column: Column) -> str:
         """Why a column's values betray the outcome, or nothing."""
@@ -161,6 +169,10 @@ def named_as_outcome(column: Column) -> str:
 
 def known_late(column: Column) -> bool:
     return bool(_LATE.search(name_words(column.label)))
+
+
+def names_late_entry(column: Column) -> bool:
+    return bool(_ENTRY.search(name_words(column.label)))
 
 
 def _spread(positions: Integers) -> Integers:

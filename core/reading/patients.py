@@ -9,7 +9,7 @@ from core.cohort import TimeToEvent
 from core.problems import Problem
 from core.reading.cells import Fault
 from core.reading.column import Column
-from core.reading.dates import typed_day
+from core.reading.dates import show_day, typed_day
 from core.reading.follow_up import COLUMN_FIELDS, read_follow_up
 from core.reading.selection import Selection, check_copies, evident_id, one_row_each, passing
 from core.reading.table import Table
@@ -102,10 +102,12 @@ def _split(selection: Selection, design: Design) -> tuple[Design, Floats | None,
     if len(kept) and kept.min() == kept.max():
         message = "Every patient has the same value, so it cannot split them."
         selection.error(message, "Choose another column.", "split_column", column.name)
-    if needed == "dates" and design.split_date and typed_day(design.split_date) is None:
-        selection.error(
-            f'"{design.split_date}" is not a clear date.', "Give it as YYYY-MM-DD.", "split_date"
-        )
+    if needed == "dates" and design.split_date:
+        if (day := typed_day(design.split_date)) is None:
+            message = f'"{design.split_date}" is not a clear date.'
+            selection.error(message, "Give it as YYYY-MM-DD.", "split_date")
+        else:
+            design = replace(design, split_date=show_day(day))
     return design, split_by, column.levels
 
 

@@ -103,6 +103,12 @@ class Screen:
         if 2 * gaps.sum() > len(gaps):
             message = "More than half of its values are missing, and will be estimated."
             cautions.append((message, "Consider leaving it out."))
+        if self.judge and self.judge.has_fatal_answer(column):
+            message = "Everyone with one of its answers had the event."
+            cautions.append((message, "Check that it is known before the event."))
+        if leaks.names_late_entry(column):
+            message = "Its name suggests that patients joined after follow-up began."
+            cautions.append((message, "If so, make it the entry time instead of a predictor."))
         if leaks.known_late(column):
             message = "Its name suggests that it is known only at discharge."
             cautions.append((message, "Leave it out unless the model is for use after that."))

@@ -16,6 +16,8 @@ from core.reading.table import Table
 from core.schema import Kind
 from core.setup import RowFilter
 
+_LEADING_COLUMNS = 50
+
 
 @dataclass
 class Selection:
@@ -133,14 +135,15 @@ def _within(selection: Selection, column: Column, row_filter: RowFilter) -> Flag
 
 def evident_id(table: Table) -> Column | None:
     """A column named as the patient's number, or else the first that tells all rows apart."""
-    named = (column for column in table.columns[:100] if column.kind != "date")
-    for column in named:
-        if (
-            names_patient_id(column.name)
-            and column.cells.entries > 1
-            and column.choice.kind in (None, "identifier")
-        ):
-            return column
+    named = [
+        column
+        for column in table.columns[:_LEADING_COLUMNS]
+        if names_patient_id(column.name) and column.choice.kind in (None, "identifier")
+    ]
+    # "Study ID" may number the patients, or name the one study that they all come from.
+    best = max(named, key=lambda column: column.cells.entries, default=None)
+    if best and best.cells.entries > min(2, len(table)):
+        return best
     identifiers = [
         column
         for column in table.columns
@@ -172,7 +175,7 @@ def one_row_each(selection: Selection, ids: Column) -> None:
 
 def check_copies(selection: Selection) -> None:
     """With no ID, a patient pasted twice shows only as two equal rows."""
-    columns = selection.table.columns[:50]
+    columns = selection.table.columns[:_LEADING_COLUMNS]
     variety = sum(math.log(column.cells.entries - 1 or 1) for column in columns)
     if variety < 3 * math.log(len(selection.table)):  # equal rows would be no surprise
         return

@@ -19,7 +19,8 @@ from core.setup import DateOrder, DecimalMark
 
 FEW_VALUES = 12
 _WORDS_JUDGED = 1_000
-_EMAIL_OR_PHONE = re.compile(r"\S+@\S+\.\w+|\+?\(?[0-9]{2,4}\)?([ -][0-9]{2,4}){2,4}")
+# An email address, a telephone number, or more digits than a measurement has.
+_PERSONAL_CELL = re.compile(r"\S+@\S+\.\w+|\+?\(?[0-9]{2,4}\)?([ -][0-9]{2,4}){2,4}|[0-9]{16,}")
 _CODE = re.compile(r"(?=.*[0-9])[\w.#:-]+")
 _PADDED = re.compile("0[0-9]+")
 
@@ -115,7 +116,7 @@ class _Answers:
         if self.words:
             padded = self._share(_PADDED) > 0 and self._share(re.compile("[0-9]+")) > 0.05
             coded = padded and self.distinct > max(0.9 * self.rows, FEW_VALUES)
-            return coded or self._share(_EMAIL_OR_PHONE) > 0.5
+            return coded or self._share(_PERSONAL_CELL) > 0.5
         return self.distinct == self.rows >= 20 and self._are_serial_numbers()
 
     def _are_serial_numbers(self) -> bool:
