@@ -9,7 +9,7 @@ from core.blocks import Facts
 from core.cohort import PatientFlow
 from core.problems import Problem
 from core.report.wording import event_phrase, listed, percent
-from core.review import Review
+from core.review import ColumnSummary, Review
 from core.setup import Setup
 from gui.theme import MARGIN
 from gui.widgets.block_view import block_view
@@ -19,7 +19,8 @@ from gui.wizard.fields import Field, Tick, holding
 from gui.wizard.findings import Findings
 from gui.wizard.page import Page, mistake
 from gui.wizard.remedies import leaving_out_helps
-from gui.wizard.wording import count
+from gui.wizard.train_page import TrainPage
+from gui.wizard.wording import count, title_of
 
 NAMED = 24
 LEAVE_OUT = "Leave out the rows with errors. They are counted among the excluded."
@@ -30,9 +31,8 @@ class CheckPage(Page):
     title = "Check the cohort"
     introduction = "This is what the model will learn from."
 
-    def __init__(self, checker: Checker, later: Page) -> None:
+    def __init__(self, checker: Checker) -> None:
         super().__init__(checker)
-        self._later = later
         self._shown: Review | None = None
         self._figures = row(spacing=MARGIN - 4)
         self.figures = holding(self._figures)
@@ -56,7 +56,9 @@ class CheckPage(Page):
                 self._figures.addWidget(_size_card(review, review.flow), 3)
         clear(self._choices)
         if review:
-            self._choices.addWidget(block_view(_choices(review, self.draft.setup)))
+            self._choices.addWidget(
+                block_view(_choices(review, self.draft.setup, self.checker.columns))
+            )
         problems = list(filter(self.settles, self.checker.problems))
         self.findings.show_problems(problems)
         self._all_clear.setVisible(not problems)
@@ -66,7 +68,7 @@ class CheckPage(Page):
 
     def settles(self, problem: Problem) -> bool:
         """Every problem, even one that no page claims, unless its question is still to come."""
-        return not self._later.settles(problem)
+        return problem.field not in TrainPage.REVIEWED
 
     def mistakes(self) -> list[Problem]:
         errors = super().mistakes()
@@ -91,8 +93,12 @@ def _events_card(flow: PatientFlow) -> QFrame:
     return _figure("Events", f"{flow.events:,}", lines)
 
 
-def _choices(review: Review, own: Setup) -> Facts:
-    used, unused = [each.name for each in review.candidates if each.used], list(review.left_out)
+def _choices(review: Review, own: Setup, columns: dict[str, ColumnSummary]) -> Facts:
+    used: list[str] = []
+    unused: list[str] = []
+    for each in review.candidates:
+        title = title_of(columns[each.name]) if each.name in columns else each.name
+        (used if each.used else unused).append(title)
     event = event_phrase(replace(review.setup, event_phrase=own.event_phrase))
     facts = {
         "Outcome": f"Whether patients {event}, and when",
@@ -108,7 +114,7 @@ def _size_card(review: Review, flow: PatientFlow) -> QFrame:
         verdict, tone, words = "Not known", "", "It cannot be worked out for this cohort yet."
     else:
         enough = flow.patients >= needed
-        verdict, tone = ("Large enough", "good") if enough else ("Small", "caution")
+        verdict, tone = ("Large enough", "good") if enough else ("Smaller than advised", "caution")
         words = (
             f"Riley's criteria ask for at least {count(needed, 'patient')} for these predictors."
         )

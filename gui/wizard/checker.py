@@ -43,11 +43,10 @@ class Checker(QObject):
         self.review: Review | None = None
         self.unreadable: Problems = ()
         self.failure: Problems = ()
-        self.activity = "Getting ready…"
         self._store_path = store_path
         self.checked: Setup | None = None
         self._waiting = False
-        self._ask(self._take_questions, self._fail, tasks.list_questions)
+        self._ask_for_questions()
 
     @property
     def question(self) -> Question | None:
@@ -88,8 +87,12 @@ class Checker(QObject):
         if self.failure:
             self.failure, self.checked = (), None
             if not self.questions:
-                self._ask(self._take_questions, self._fail, tasks.list_questions)
+                self._ask_for_questions()
             self._catch_up()
+
+    def _ask_for_questions(self) -> None:
+        self.activity = "Getting ready…"
+        self._ask(self._take_questions, self._fail, tasks.list_questions)
 
     def _wanted_key(self) -> TableKey | None:
         draft = self.draft

@@ -1,7 +1,6 @@
 """Corrections to how one column is read. Each takes effect at once; Cancel takes them back."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
@@ -28,8 +27,8 @@ class ColumnEditor(Dialog):
         self._before = self._choice
         self._about = label(role="muted")
         self.kind = Menu("Type", KINDS, lambda kind: self._change(kind=kind))
-        self.label = self._entry("Label", "label")
-        self.unit = self._entry("Unit", "unit")
+        self.label = Entry("Label", lambda text: self._change(label=text), when_finished=True)
+        self.unit = Entry("Unit", lambda text: self._change(unit=text), when_finished=True)
         self.missing = Codes("Cells that mean “not known”", self._set_missing)
         self.edges = {
             edge: Entry(title, lambda _: self._set_range(), "No limit", when_finished=True)
@@ -67,9 +66,6 @@ class ColumnEditor(Dialog):
     def _choice(self) -> ColumnChoice:
         return self._checker.draft.column_choice(self._name)
 
-    def _entry(self, title: str, part: str) -> Entry:
-        return Entry(title, partial(self._set_words, part), when_finished=True)
-
     def _refresh(self) -> None:
         column, table = self._checker.columns.get(self._name), self._checker.table
         if column is None or table is None:
@@ -90,9 +86,6 @@ class ColumnEditor(Dialog):
 
     def _change(self, **parts: Any) -> None:
         self._set(replace(self._choice, **parts))
-
-    def _set_words(self, part: str, words: str) -> None:
-        self._change(**{part: words or None})
 
     def _set_missing(self, codes: tuple[str, ...]) -> None:
         genuine = tuple(code for code in self._choice.genuine if code not in codes)

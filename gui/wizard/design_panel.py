@@ -25,6 +25,7 @@ EXPLAINED = {
     "by-site": "Each site is scored by a model trained on the others, which shows how well it "
     "travels. The site is never a predictor.",
 }
+FIELDS = ("design", "folds", "repeats", "hold_out_share", "split_column", "split_date")
 ASKED = {
     "cross-validation": ("folds", "repeats"),
     "hold-out": ("hold_out_share",),
@@ -50,15 +51,11 @@ class DesignPanel(QWidget):
         self.date = Entry(
             "Test from (YYYY-MM-DD)", lambda day: change(split_date=day or None), when_finished=True
         )
-        controls = {
-            "design": self.kind,
-            "folds": self.folds,
-            "repeats": self.repeats,
-            "hold_out_share": self.share,
-            "split_column": self.column,
-            "split_date": self.date,
+        controls = (self.kind, self.folds, self.repeats, self.share, self.column, self.date)
+        self.fields = {
+            name: Field(control.accessibleName(), control)
+            for name, control in zip(FIELDS, controls, strict=True)
         }
-        self.fields = {name: Field(each.accessibleName(), each) for name, each in controls.items()}
         self._explained = label(role="small")
         line = side_by_side(*self.fields.values())
         line.setStretch(0, 2)

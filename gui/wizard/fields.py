@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt
+from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -138,6 +138,13 @@ class Picker(Choice):
         index = self.currentIndex() - len(self._lead)
         return self._names[index] if index >= 0 else None
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # In a closed list an arrow key would answer with the first name, unseen.
+        if self.currentIndex() < 0 and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self.showPopup()
+        else:
+            super().keyPressEvent(event)
+
     def offer(self, names: Sequence[str], chosen: str | None, nothing: str = "") -> None:
         """`nothing` is the wording of an empty answer, where one is allowed."""
         lead = [nothing] if nothing else []
@@ -229,6 +236,8 @@ class Tick(QWidget):
 class Fold(QWidget):
     """Choices that most people never need, behind a button that opens them."""
 
+    opened = Signal()
+
     def __init__(self, title: str, *parts: Part, beside: Sequence[QWidget] = ()) -> None:
         super().__init__()
         self._title = title
@@ -243,6 +252,8 @@ class Fold(QWidget):
         self._body.setVisible(is_open)
         self.button.setText(f"{'−' if is_open else '+'}  {self._title}")
         self.button.setAccessibleDescription("Open" if is_open else "Closed")
+        if is_open:
+            self.opened.emit()
 
 
 def side_by_side(*fields: Field) -> QHBoxLayout:

@@ -1,18 +1,18 @@
 """Problems, each with its place, its rows, its remedy, and buttons that settle it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
-from core.problems import ROWS_NAMED, Problem
+from core.problems import ROWS_NAMED, Problem, name_rows
 from gui.theme import GAP
 from gui.widgets.controls import any_width, button, clear, column, label, row, set_tone
 from gui.widgets.notice import HEADINGS
 from gui.wizard.checker import Checker
 from gui.wizard.column_editor import ColumnEditor
-from gui.wizard.fields import show_line
 from gui.wizard.remedies import Remedy, remedies_for, remedies_for_all
 
 AT_A_TIME = 8
@@ -27,7 +27,7 @@ class Findings(QWidget):
         self._checker, self._narrow = checker, narrow
         self._shown = 0
         self._cards = column(spacing=GAP - 2)
-        self.more = button("", self._show_more, "quiet")
+        self.more = button("Show more", self._show_more, "quiet")
         self.setLayout(column(self._cards, row(self.more, None), spacing=2))
         self.hide()
 
@@ -60,11 +60,14 @@ class Findings(QWidget):
         if problem.field in EDITED and name in checker.columns:
             links.append(Remedy("Edit column…", lambda: ColumnEditor(checker, name, self).open()))
         rows = label(role="small")
+        words = str(problem)
         rows.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         if len(problem.rows) > ROWS_NAMED:
+            words = str(replace(problem, rows=()))  # a run of numbers would bury the point
+            rows.setText(name_rows(problem.rows))
             links.append(Remedy("List the rows", partial(_toggle_rows, rows, problem)))
         heading = HEADINGS[problem.severity]
-        return self._card(problem.severity, heading, str(problem), remedies, links, rows)
+        return self._card(problem.severity, heading, words, remedies, links, rows)
 
     def _card(
         self,
@@ -88,9 +91,8 @@ class Findings(QWidget):
             across = row(title, text, *answers, *others, spacing=GAP - 2)
             across.setStretch(1, 1)
             layout = column(across, margin=GAP)
-        if detail is not None:
-            text.addWidget(detail)
-            detail.hide()
+        if detail is not None and detail.text():
+            text.insertWidget(1, detail)
         card = QFrame()
         card.setProperty("role", "notice")
         card.setProperty("tone", tone)
@@ -109,4 +111,5 @@ def _buttons(remedies: Sequence[Remedy], about: str, role: str) -> list[QWidget]
 def _toggle_rows(line: QLabel, problem: Problem) -> None:
     more = len(problem.rows) - ROWS_LISTED
     rows = "Rows " + ", ".join(map(str, problem.rows[:ROWS_LISTED]))
-    show_line(line, "" if line.text() else f"{rows} and {more:,} more" if more > 0 else rows)
+    rows += f" and {more:,} more" if more > 0 else ""
+    line.setText(name_rows(problem.rows) if line.text() == rows else rows)

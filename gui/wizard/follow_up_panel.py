@@ -27,7 +27,7 @@ MOST_STATUS_VALUES = 30
 NO_STATUS = "None: having an end date means the event"
 ENDINGS_HINT = "Needed only if patients without the event have no end date."
 MEANINGS_HINT = (
-    "No event: still free of it when follow-up ended (censored). Competing: something else "
+    "Censored: still free of the event when follow-up ended. Competing: something else "
     "happened that rules it out, such as death from another cause."
 )
 
@@ -56,7 +56,7 @@ class FollowUpPanel(QWidget):
             times.setStretch(position, 2)
         status = self._ask("status", "Status at the end of follow-up", pick=draft.choose_status)
         entry = self._ask("entry", "Delayed entry")
-        show_line(entry.hint, "If patients joined after time zero: when each did.")
+        show_line(entry.hint, "For patients who joined after time zero.")
         self.fields["id"] = identity
         others = side_by_side(identity, entry)
         form = Field("How is follow-up recorded?", self.form)

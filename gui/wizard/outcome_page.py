@@ -18,7 +18,7 @@ from gui.wizard.page import Page
 from gui.wizard.wording import CONVENTIONS
 
 PANELS = {FollowUp: FollowUpPanel}  # by the type of `Setup.outcome`
-AWAITED = "A survival curve appears here once you have said which value is the event."
+AWAITED = "A survival curve appears here once these questions are settled."
 
 
 class OutcomePage(Page):
@@ -41,8 +41,8 @@ class OutcomePage(Page):
         self.findings = Findings(checker, narrow=True)
         halves = row(spacing=MARGIN - 4)
         halves.addWidget(card(self.panel), 6)
-        result = column(self.findings, spacing=GAP)
-        result.addLayout(self._chart, 1)
+        result = column(self._chart, self.findings, spacing=GAP)
+        result.setStretch(0, 1)
         result.addWidget(self._awaited, 1)
         halves.addLayout(result, 5)
         body = holding(halves)

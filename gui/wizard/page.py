@@ -1,9 +1,10 @@
 """What the six pages have in common."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from core.problems import Problem
@@ -11,6 +12,8 @@ from gui.theme import MARGIN, PAGE_MARGIN
 from gui.widgets.controls import Part, column, scrolling
 from gui.wizard.checker import Checker
 from gui.wizard.fields import Field, Fold, in_reading_order
+
+LAID_OUT = 30  # milliseconds: a nested layout takes several turns of the event loop to grow
 
 
 def mistake(message: str, field: str | None = None) -> Problem:
@@ -65,7 +68,7 @@ class Page(QWidget):
             if fold.isAncestorOf(field):
                 fold.set_open(True)
         field.take_focus()
-        self._area.ensureWidgetVisible(field)
+        self._bring_into_view(field)
 
     def lay_out(self, *parts: Part, grow: QWidget | None = None) -> None:
         content = column(*parts, spacing=MARGIN - 4)
@@ -75,3 +78,8 @@ class Page(QWidget):
         self._area = scrolling(content)
         self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setLayout(column(self._area))
+        for fold in self.findChildren(Fold):
+            fold.opened.connect(partial(self._bring_into_view, fold))
+
+    def _bring_into_view(self, widget: QWidget) -> None:
+        QTimer.singleShot(LAID_OUT, widget, lambda: self._area.ensureWidgetVisible(widget, 0, 0))

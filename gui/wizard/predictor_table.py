@@ -11,7 +11,7 @@ from gui.widgets.controls import tooltip
 from gui.wizard.checker import Checker
 from gui.wizard.fields import is_enter
 from gui.wizard.preview import Index, Role
-from gui.wizard.wording import KINDS, title_of, values_of
+from gui.wizard.wording import KINDS, both_names, title_of, values_of
 
 HEADINGS = ("Use as a predictor", "Type", "Unit", "Missing", "Spread", "Values and warnings", "")
 NAME, TYPE, UNIT, MISSING, SPREAD, NOTE, EDIT = range(len(HEADINGS))
@@ -65,7 +65,9 @@ class PredictorModel(QAbstractTableModel):
         candidate, part = self.candidates[index.row()], index.column()
         if role == Role.DisplayRole:
             return self._text(index.row(), part)
-        if role == Role.ToolTipRole and part in (NAME, UNIT, NOTE):
+        if role == Role.ToolTipRole and part == NAME and (column := self.column_at(index.row())):
+            return tooltip(both_names(column))
+        if role == Role.ToolTipRole and part in (UNIT, NOTE):
             text = self._text(index.row(), part)
             return text and tooltip(text)
         if role == Role.DecorationRole and part == NAME and not candidate.usable:

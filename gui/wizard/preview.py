@@ -20,7 +20,7 @@ from gui.widgets.controls import tooltip
 from gui.wizard import tasks
 from gui.wizard.fields import is_enter
 from gui.wizard.tasks import Cells, TableKey
-from gui.wizard.wording import KINDS, title_of
+from gui.wizard.wording import KINDS, both_names
 from gui.worker import Call, Worker
 
 Index = QModelIndex | QPersistentModelIndex
@@ -83,7 +83,7 @@ class PreviewModel(QAbstractTableModel):
             return None
         column = self.columns[section]
         if role == Role.ToolTipRole:
-            return tooltip(f"{title_of(column)}\nClick to edit this column.")
+            return tooltip(f"{both_names(column)}\nClick to edit this column.")
         return f"{column.name}: {KINDS[column.kind]}" if role == Role.DisplayRole else None
 
     def alignment(self, section: int) -> Qt.AlignmentFlag:
@@ -193,7 +193,8 @@ class Preview(QTableView):
         width = QFontMetrics(font(bold=True)).horizontalAdvance
         self.verticalHeader().setFixedWidth(width(f"{table.rows}0") + 16)
         for section, column in enumerate(table.columns[:COLUMNS_FITTED]):
-            longest = max((column.name, *column.levels, str(column.highest)[:10]), key=len)
+            widest_value = "0000-00-000" if column.kind == "date" else f"{column.highest}"[:10]
+            longest = max((column.name, *column.levels, widest_value), key=len)
             self.setColumnWidth(
                 section, min(max(width(longest) + 2 * PADDING + 4, NARROWEST), WIDEST)
             )

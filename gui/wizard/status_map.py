@@ -13,10 +13,10 @@ from gui.widgets.controls import any_width, button, clear, label
 from gui.wizard.draft import MEANINGS
 from gui.wizard.fields import Options
 
-WORDS = {"event": "Event", "censored": "No event", "competing": "Competing"}
+WORDS = {"event": "Event", "censored": "Censored", "competing": "Competing"}
 EMPTY = "blank"  # how a set-up names the empty cell
 NO_MEANING = ""
-EMPTY_WORDS = {"event": "Event", "censored": "No event", NO_MEANING: "Leave out"}
+EMPTY_WORDS = {"event": "Event", "censored": "Censored", NO_MEANING: "Leave out"}
 
 
 class StatusMap(QWidget):

@@ -12,7 +12,7 @@ from gui.theme import GAP, MARGIN
 from gui.widgets.controls import card, row
 from gui.wizard.advanced import AdvancedSettings
 from gui.wizard.checker import Checker
-from gui.wizard.design_panel import DesignPanel
+from gui.wizard.design_panel import FIELDS, DesignPanel
 from gui.wizard.fields import Entry, Field, Fold, Options, show_line
 from gui.wizard.findings import Findings
 from gui.wizard.horizons import Horizons
@@ -30,6 +30,7 @@ class TrainPage(Page):
     step = "Train"
     title = "Name it and train it"
     introduction = "Training runs in the background, so you can go on working."
+    REVIEWED = ("horizons", *FIELDS)  # the fields whose problems the Check page leaves to this one
 
     def __init__(self, checker: Checker) -> None:
         super().__init__(checker)
@@ -101,7 +102,8 @@ class TrainPage(Page):
         show_line(self.fields[name].hint, words)
 
     def _version_note(self, name: str) -> str:
-        versions = [model.version for model in self.checker.models if model.name == name]
+        wanted = " ".join(name.split()).casefold()
+        versions = [each.version for each in self.checker.models if each.name.casefold() == wanted]
         if not versions:
             return ""
         return (

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 
@@ -24,7 +24,16 @@ from gui.wizard.steps import StepBar
 from gui.wizard.to_fix import ToFix
 from gui.wizard.train_page import TrainPage
 
-DATA = 1
+PAGES: tuple[type[Page], ...] = (
+    QuestionPage,
+    DataPage,
+    OutcomePage,
+    PredictorsPage,
+    CheckPage,
+    TrainPage,
+)
+DATA = PAGES.index(DataPage)
+BETWEEN_PAGES = 20  # milliseconds
 
 
 class Wizard(QWidget):
@@ -33,14 +42,11 @@ class Wizard(QWidget):
     def __init__(self, store_path: Path) -> None:
         super().__init__()
         self.checker = checker = Checker(store_path, self)
-        self.pages = _pages(checker)
+        self._pages: list[Page] = []
         self._heading_for: int | None = None  # the page that Next is waiting to reach
         self._shows_mistakes = False
         self._stack = QStackedWidget()
-        for page in self.pages:
-            self._stack.addWidget(page)
-            page.finished.connect(self._go_on)
-        self.steps = StepBar([page.step for page in self.pages])
+        self.steps = StepBar([page.step for page in PAGES])
         self.steps.chosen.connect(self._go_to)
         self.to_fix = ToFix()
         self.to_fix.chosen.connect(lambda problem: self.page.point_to(problem))
@@ -49,10 +55,19 @@ class Wizard(QWidget):
         self.setAccessibleName("New model")
         checker.changed.connect(self._refresh)
         self._show_page(0)
+        self._make_pages_in_turn()
 
     @property
     def page(self) -> Page:
-        return self.pages[self._stack.currentIndex()]
+        return self._pages[self._stack.currentIndex()]
+
+    def page_at(self, index: int) -> Page:
+        while len(self._pages) <= index:
+            page = PAGES[len(self._pages)](self.checker)
+            page.finished.connect(self._go_on)
+            self._pages.append(page)
+            self._stack.addWidget(page)
+        return self._pages[index]
 
     def start_over(self) -> None:
         self._show_page(0)
@@ -65,6 +80,16 @@ class Wizard(QWidget):
 
     def shut_down(self) -> None:
         self.checker.worker.stop()
+
+    def _make_pages_in_turn(self) -> None:
+        """Making all six at once would stall the window."""
+
+        def make_next() -> None:
+            if len(self._pages) < len(PAGES):
+                self.page_at(len(self._pages))
+                self._make_pages_in_turn()
+
+        QTimer.singleShot(BETWEEN_PAGES, self, make_next)
 
     def _ask_to_start_over(self) -> None:
         dialog = Dialog(self, "Start again?", "Start again")
@@ -116,12 +141,12 @@ class Wizard(QWidget):
 
     def _show_page(self, index: int, *, with_mistakes: bool = False) -> None:
         self._heading_for, self._shows_mistakes = None, with_mistakes
-        self._stack.setCurrentIndex(index)
+        self._stack.setCurrentWidget(self.page_at(index))
         self.steps.show_step(index)
         self._title.setText(self.page.title)
         self._introduction.setText(self.page.introduction)
         self.back.setVisible(index > 0)
-        self.next.setText("Train the model" if self.page is self.pages[-1] else "Next")
+        self.next.setText("Train the model" if index == len(PAGES) - 1 else "Next")
         self._refresh()
         if self.isVisible():
             self._place_cursor()
@@ -149,12 +174,12 @@ class Wizard(QWidget):
 
     def _advance(self, target: int) -> None:
         """Every page on the way must be right, even one that was right when it was left."""
-        for index, page in enumerate(self.pages[:target]):
-            if self._mistakes(page):
+        for index in range(target):
+            if self._mistakes(self.page_at(index)):
                 self._show_page(index, with_mistakes=True)
                 return
-        self._show_page(min(target, len(self.pages) - 1))
-        if target == len(self.pages):
+        self._show_page(min(target, len(PAGES) - 1))
+        if target == len(PAGES):
             checker = self.checker
             setup = checker.draft.finished(checker.filled, checker.predictors)
             self.train_requested.emit(checker.draft.source, setup)
@@ -194,13 +219,6 @@ class Wizard(QWidget):
             self.checker.draft.choose_file(path)
             if self.checker.question:
                 self._show_page(DATA)
-
-
-def _pages(checker: Checker) -> list[Page]:
-    question = QuestionPage(checker)
-    choosing = [DataPage(checker), OutcomePage(checker), PredictorsPage(checker)]
-    train = TrainPage(checker)
-    return [question, *choosing, CheckPage(checker, later=train), train]
 
 
 def _dropped_file(event: QDropEvent) -> str:

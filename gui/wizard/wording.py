@@ -35,6 +35,9 @@ def values_of(column: ColumnSummary) -> str:
 
 
 def title_of(column: ColumnSummary) -> str:
-    """The name in the file, after the label if that says something more."""
-    says_more = column.label.casefold() not in column.name.casefold()
-    return f"{column.label} [{column.name}]" if says_more else column.name
+    """Its label, unless the name in the file says as much."""
+    return column.name if column.label in column.name else column.label
+
+
+def both_names(column: ColumnSummary) -> str:
+    return "\n".join(dict.fromkeys((title_of(column), column.name)))

@@ -152,6 +152,16 @@ def test_back_keeps_everything(driver, tmp_path):
     assert driver.train() == first
 
 
+def test_starting_again_asks_first(driver, tmp_path):
+    driver.reach_train_page(cohort_file(tmp_path), *OUTCOME)
+    (start_again,) = driver.buttons("Start again", driver.wizard)
+    driver.click(driver.open_dialog(start_again).cancel)
+    assert driver.step == "Train"
+    driver.click(driver.open_dialog(start_again).confirm)
+    driver.go_to("Train")
+    assert (driver.step, driver.marked) == ("Data", {"path"})
+
+
 def test_next_waits_for_a_check_that_is_still_running(driver, tmp_path):
     driver.open_file(cohort_file(tmp_path))
     driver.next()
@@ -304,6 +314,9 @@ def test_a_stored_set_up_is_reused_on_next_years_file(qtbot, themed, store, tmp_
         assert (driver.step, driver.marked) == ("Predictors", {"confirmed"})
         driver.click(driver.page.confirmation.box)
         driver.go_to("Train")
+        driver.type(driver.page.entries["name"], "Another")
+        assert "adds version" not in driver.words()
+        driver.type(driver.page.entries["name"], "WARD  <i>a</i>")
         assert "adds version 2" in driver.words()
         setup = driver.train()[1]
     assert (setup.population, setup.horizons) == ("Adults on the ward", ("730", "365"))
@@ -358,12 +371,15 @@ def test_the_keyboard_alone_is_enough(driver, tmp_path, monkeypatch):
     use(driver.page.table, Qt.Key.Key_Down, Qt.Key.Key_Down, space)
     use(driver.page.confirmation.box, space)
     use(wizard.next, enter)
+    for key, step in ((Qt.Key.Key_Left, "Predictors"), (Qt.Key.Key_Right, "Check")):
+        driver.qtbot.keyClick(QApplication.focusWidget(), key, Qt.KeyboardModifier.AltModifier)
+        assert driver.step == step
     use(wizard.next, enter)
     use(driver.page.entries["name"], "Ward")
     use(driver.page.entries["population"], "Adults")
     use(wizard.next, enter)
     assert driver.requests[0][1].predictors == ("Marker 1", "Marker 3", "Finding 4")
-    for page in wizard.pages:
+    for page in map(wizard.page_at, range(6)):
         for control in in_reading_order(page):
             assert control.accessibleName() or control.text(), (page.step, control)
 
@@ -377,7 +393,7 @@ def test_a_users_words_are_never_markup(driver, tmp_path):
     assert "known <u>in A&E</u>." in driver.words()
     tip = Qt.ItemDataRole.ToolTipRole
     assert "&lt;b&gt;Urea" in driver.page.table.rows.index(1, 0).data(tip)
-    cells = driver.wizard.pages[1].preview.cells
+    cells = driver.wizard.page_at(1).preview.cells
     assert "&lt;b&gt;Urea" in cells.headerData(3, Qt.Orientation.Horizontal, tip)
     formats = {each.textFormat() for each in driver.wizard.findChildren(QLabel)}
     assert formats == {Qt.TextFormat.PlainText}

@@ -177,6 +177,15 @@ def test_suspected_codes_are_settled_one_at_a_time_or_all_at_once(driver, tmp_pa
     assert driver.step == "Train"
 
 
+def test_the_rows_of_a_problem_are_counted_and_can_be_listed(driver, tmp_path):
+    table = simulate(3_000, 3).table()
+    table.loc[::2, "Marker 1"] = -99
+    driver.open_file(cohort_file(tmp_path, table))
+    assert "Rows 2, 4, 6, 8, 10 and 1,495 more" in driver.words()
+    driver.press("List the rows")
+    assert "598, 600 and 1,200 more" in driver.words()
+
+
 def test_a_stray_word_is_settled_apart_from_a_code_in_the_same_column(driver, tmp_path):
     table = coded_cohort()
     table.loc[20, ["Marker 1", "Marker 2", "Marker 3"]] = ["haemolysed", "clotted", "lost"]
