@@ -3,10 +3,11 @@
 import re
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tabulate import tabulate
 
-from core.blocks import Beeswarm, Block, Curves, Facts, IconArray, Table, Text
+from core.blocks import Bars, Beeswarm, Block, Curves, Facts, IconArray, Table, Text
 from core.report.tabulate import as_table
 
 WIDTH = 100
@@ -36,6 +37,9 @@ def _block(block: Block) -> str:
         case Curves() | Beeswarm():  # their figures run to hundreds of rows
             return textwrap.fill(f"{block.title}. {block.reading}", WIDTH)
     table: Table = as_table(block)
+    if isinstance(block, Bars) and all(bar.text for bar in block.bars):
+        rows = tuple((bar.label, bar.text) for bar in block.bars)
+        table = replace(table, columns=("", block.axis.title), rows=rows)
     heading = textwrap.fill(f"{table.title}. {table.reading}", WIDTH)
     return f"{heading}\n{_columns(table.columns, table.rows, WIDEST_CELL)}"
 
@@ -43,4 +47,6 @@ def _block(block: Block) -> str:
 def _columns(headings: Sequence[str], rows: Sequence[Sequence[str]], widest: int) -> str:
     cells = [[textwrap.fill(cell, widest) for cell in row] for row in rows]
     layout = "simple" if headings else "plain"
-    return textwrap.indent(tabulate(cells, headings, layout, disable_numparse=True), "  ")
+    return textwrap.indent(
+        tabulate(cells, headings, layout, disable_numparse=True, preserve_whitespace=True), "  "
+    )

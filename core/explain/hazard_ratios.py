@@ -33,6 +33,12 @@ def hazard_ratios(
     if not 0 < len(terms) <= min(outcome.events, MOST_TERMS):
         return None
     owner, design = np.array([term[0] for term in terms]), np.column_stack([t[2] for t in terms])
+    # A level without events has a ratio of zero, which is the same as leaving its patients out.
+    telling = np.ones(len(outcome), bool)
+    for index in np.unique(owner):
+        if schema.variables[index].levels:
+            telling &= np.isin(values[:, index], values[outcome.event, index])
+    design, outcome = design[telling], outcome[telling]
     fit = fit_cox(design, outcome)
     margins = NORMAL_95 * np.sqrt(np.diag(fit.covariance))
     ratios = []

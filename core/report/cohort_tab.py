@@ -150,7 +150,8 @@ def _median(cells: Floats) -> str:
     if len(cells) < 2:
         return "Too few"
     quartiles = np.quantile(cells, [0.5, 0.25, 0.75])
-    return "{} ({} to {})".format(*(_rounded(each, cells.std()) for each in quartiles))
+    spread = cells.std() if (quartiles % 1).any() else 10  # whole numbers need no decimals
+    return "{} ({} to {})".format(*(_rounded(each, spread) for each in quartiles))
 
 
 def _mean(summary: Summary) -> str:

@@ -9,6 +9,10 @@ from core.report.wording import figure, listed, p_value
 from core.schema import Schema
 
 TITLE = "Hazard ratios"
+WHY_NOT = (
+    "A ratio is not estimable when a level has no events, when the predictor only repeats others, "
+    "or when it separates the outcome perfectly."
+)
 
 
 def plain_cox(evidence: Evidence) -> Section:
@@ -30,13 +34,14 @@ def plain_cox(evidence: Evidence) -> Section:
         tuple(_bar(ratio, schema) for ratio in ratios),
         reference=1.0,
     )
-    return Section(TITLE, (forest_plot, _check_table(check, schema)))
+    notes = (Text(WHY_NOT, "muted"),) if any(each.ratio is None for each in ratios) else ()
+    return Section(TITLE, (forest_plot, *notes, _check_table(check, schema)))
 
 
 def _bar(found: HazardRatio, schema: Schema) -> Bar:
     label = f"{schema.variables[found.variable].label}, {found.contrast}"
     if found.ratio is None:
-        return Bar(label, None, text="Not estimable: no events in a level, or repeats another")
+        return Bar(label, None, text="Not estimable")
     return Bar(label, *found.ratio, text="{} ({} to {})".format(*map(figure, found.ratio)))
 
 

@@ -58,7 +58,7 @@ def dependence(variable: Variable, values: Floats, shap: Floats) -> Block:
             f'"{highest}" goes with the highest risk; a line spans the patients\' SHAP values.'
         )
         return Bars(title, reading, Axis(CHANGE), tuple(bars), reference=0.0)
-    order = np.lexsort((shap, values))
+    order = np.argsort(values, kind="stable")
     values, shap = values[order], shap[order]
     low, middle, high = (float(part.mean()) for part in np.array_split(shap, 3))
     reading = (

@@ -80,15 +80,16 @@ def subgroup_blocks(scored: Scored, ranked: list[int]) -> tuple[Block, ...]:
     for name, members in _subgroups(scored, ranked):
         some = scored.among(members)
         concordance, ratio = _estimates(some, horizon)
-        text = with_interval(concordance) if concordance.value is not None else "Not estimable"
-        bars.append(Bar(name, concordance.value, concordance.low, concordance.high, text))
+        if concordance.value is not None:
+            limits = (concordance.low, concordance.high)
+            bars.append(Bar(name, concordance.value, *limits, text=with_interval(concordance)))
         counts = (f"{len(some.cohort):,}", f"{some.cohort.outcome.events:,}")
         rows.append((name, *counts, with_interval(concordance), with_interval(ratio)))
-    known = sorted((bar for bar in bars if bar.value is not None), key=lambda bar: bar.value or 0)
+    known = sorted(bars, key=lambda bar: bar.value or 0)
     if not known:
         return (Text("No subgroup has enough events.", "caution", "Performance by subgroup"),)
     reading = (
-        f"Ranking is weakest in {known[0].label} and strongest in {known[-1].label}; within a "
+        f'Ranking is weakest in "{known[0].label}" and strongest in "{known[-1].label}"; within a '
         "subgroup of a strong predictor, a lower C is to be expected."
     )
     columns = ("Subgroup", "Patients", "Events", "Harrell's C", "Observed / expected")
@@ -109,7 +110,6 @@ def _estimates(scored: Scored, horizon: float) -> tuple[Estimate, ...]:
 
 def _subgroups(scored: Scored, ranked: list[int]) -> Iterator[tuple[str, Flags]]:
     cohort, variables = scored.cohort, scored.cohort.schema.variables
-    yield "Everyone", np.ones(len(cohort), bool)
     for index, site in enumerate(cohort.sites):
         if (members := np.equal(cohort.split_by, index)).any():  # type: ignore[arg-type]
             yield f"{scored.setup.design.split_column}: {site}", members

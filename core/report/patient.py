@@ -47,11 +47,11 @@ def _range(assessment: Assessment) -> str:
 
 def _filled_in(model: TrainedModel, assessment: Assessment) -> tuple[Text, ...]:
     filled = [
-        f"{variable.label} {variable.show(assessment.values[variable.name])}"
+        f"{variable.label} as {variable.show(assessment.values[variable.name])}"
         for variable in model.schema.variables
         if variable.name in assessment.unknown
     ]
-    text = f"Filled in with an estimate: {listed(filled)}."
+    text = f"The model estimated {listed(filled)}."
     return (Text(text, "caution", "Unknown values"),) if filled else ()
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.coverage import coverage
 from core.assess import assess, score_list
 from core.cohort import TimeToEvent
 from core.learners.judging import fit_and_judge
@@ -169,3 +170,9 @@ def test_awkward_column_names_change_risks_by_chance_only(usual_risks, tmp_path)
     assert set(model.schema.names) == set(names.values())
     found = risks(model, ward(50, seed=3).rename(columns=names), tmp_path)
     assert np.abs(found - usual_risks).mean() < 0.01
+
+
+@pytest.mark.parametrize("learner", ["ensemble", "cox"])
+def test_a_patients_range_usually_holds_the_true_risk(learner):
+    held, width = np.mean([coverage(learner, 300, 5, 0.5, True, seed) for seed in range(4)], axis=0)
+    assert held > 0.85 and width < 0.3

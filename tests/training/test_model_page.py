@@ -12,6 +12,7 @@ from core.explain.hazard_ratios import hazard_ratios
 from core.report.model_page import model_page
 from core.report.tabulate import as_table
 from core.schema import Schema, Variable
+from core.setup import Design
 from core.validate.case_mix import Summary, contrast
 from tests.cohorts import block_titled, trained, ward
 from tests.sources import r_input, r_result
@@ -82,7 +83,9 @@ def test_the_page_says_whether_plain_cox_would_do(linear, verdict, tmp_path):
 def test_what_cannot_be_estimated_says_why_and_is_never_nan(tmp_path):
     table = ward(200)
     table["Follow-up (days)"] += 100
-    training = trained(table, tmp_path, horizons=("730", "50"))
+    table.loc[0, ["Follow-up (days)", "Status"]] = [10, "Dead"]
+    table["Seen"] = pd.date_range("2020-01-13", periods=200).strftime("%Y-%m-%d")
+    training = trained(table, tmp_path, horizons=("730", "50"), design=Design("by-date", "Seen"))
     page = model_page(training.model, training.findings)
     rows = {row[0]: row for row in block_titled(page, "Performance on unseen patients").rows}
     assert rows["AUC"][2] == "Not estimable: no patient had the event by this horizon"
@@ -122,3 +125,17 @@ def test_case_mix_tests_match_scipy():
     assert levels.p_value == pytest.approx(stats.chi2_contingency(counts).pvalue)
     flag = contrast(Summary(100, 0, (80, 20)), Summary(100, 0, (60, 40)))
     assert flag.standardised == pytest.approx(0.2 / 0.2**0.5)
+
+
+def test_a_level_without_events_spoils_no_other_hazard_ratio():
+    lung, outcome = r_input("lung")
+    arm = lung["sex"].to_numpy() - 1.0
+    regimen = np.where(
+        np.arange(len(arm)) == np.flatnonzero(~outcome.event & (arm == 1))[0], 2, arm
+    )
+    schema = Schema(
+        (Variable("a", "a", levels=("No", "Yes")), Variable("r", "r", levels=tuple("ABC")))
+    )
+    ratios, _ = hazard_ratios(schema, np.c_[arm, regimen], outcome)
+    assert 0.5 < ratios[0].ratio[0] < 0.7
+    assert [each.ratio for each in ratios[1:]] == [None, None]
