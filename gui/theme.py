@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from resources import ICONS
 
@@ -89,20 +89,17 @@ def font(size: int = BODY, *, bold: bool = False) -> QFont:
     return chosen
 
 
-def apply(application: QApplication) -> None:
-    application.setStyle("Fusion")
-    application.setFont(font())
-    application.setPalette(_palette(colours()))
+def apply(target: QApplication | QWidget) -> None:
+    """Given a window, only it gets the style sheet.
+
+    That builds pages several times faster: under the application's sheet, Qt restyles a new
+    widget each time that it is put inside another.
+    """
+    QApplication.setStyle("Fusion")
+    QApplication.setFont(font())
+    QApplication.setPalette(_palette(colours()))
     sheets = (_style_sheet, _window_style_sheet, _wizard_style_sheet)
-    application.setStyleSheet("".join(sheet(colours()) for sheet in sheets))
-
-
-def follow_system(application: QApplication) -> None:
-    apply(application)
-    # Queued, because Qt puts the system's palette in place only after this signal.
-    application.styleHints().colorSchemeChanged.connect(
-        lambda: QTimer.singleShot(0, lambda: apply(application))
-    )
+    target.setStyleSheet("".join(sheet(colours()) for sheet in sheets))
 
 
 def _palette(c: Colours) -> QPalette:
@@ -162,6 +159,13 @@ def _style_sheet(c: Colours) -> str:
             padding: 3px 6px; }}
         QPushButton[role="quiet"]:hover {{ background: {c.accent_tint}; }}
         QPushButton[role="quiet"]:focus {{ border-color: {c.accent}; }}
+        QPushButton[role="quiet"]:checked {{ background: {c.accent}; color: {c.on_accent}; }}
+        QPushButton[role="quiet"]:checked:focus {{ border-color: {c.text}; }}
+
+        QMenu {{ background: {c.card}; border: 1px solid {c.field_line}; padding: 4px; }}
+        QMenu::item {{ padding: 6px 16px; border-radius: 4px; }}
+        QMenu::item:selected {{ background: {c.accent}; color: {c.on_accent}; }}
+        QMenu::item:disabled {{ color: {c.muted}; }}
 
         QLineEdit, QComboBox {{
             background: {c.card}; border: 1px solid {c.field_line}; border-radius: 6px;

@@ -48,6 +48,7 @@ def button(text: str, pressed: Callable[[], object], role: str = "") -> QPushBut
     widget = QPushButton(text.replace("&", "&&"))
     widget.setProperty("role", role)
     widget.setCursor(Qt.CursorShape.PointingHandCursor)
+    widget.setAutoDefault(True)  # Enter presses it, as Space does
     widget.clicked.connect(lambda: pressed())
     return widget
 

@@ -12,18 +12,26 @@ from core.schema import Variable
 from gui.answers import half_typed
 from gui.widgets.controls import any_width, column, label, row, set_tone, tooltip
 from gui.widgets.notice import HEADINGS
-from gui.widgets.options import option_button, options
+from gui.widgets.options import (
+    UNKNOWN_KEY,
+    OptionButtons,
+    fit_as_buttons,
+    fit_as_list,
+    option_button,
+    options,
+)
 
-ANSWER_WIDTH, NUMBER_WIDTH = 168, 96  # pixels
+ANSWER_WIDTH, NUMBER_WIDTH, OWN_LINE_WIDTH = 168, 84, 290  # pixels
 PAUSE = 600  # milliseconds without a key, after which a number counts as typed
-UNKNOWN_KEY = "?"
+LONGEST_UNIT = 11  # letters that fit beside a number
 
 
 class Field(QWidget):
     entered = Signal(str, bool)  # the text, and whether the user has finished with it
     passed = Signal()  # Enter: on to the next question
 
-    def __init__(self, variable: Variable, answer: QWidget, hint: str = "") -> None:
+    def __init__(self, variable: Variable, answer: QWidget, hint: str, beside: bool) -> None:
+        """The answer goes `beside` the question, or else on a line of its own."""
         super().__init__()
         self.variable = variable
         self.unknown = option_button("Unknown", variable.title)
@@ -33,12 +41,16 @@ class Field(QWidget):
         self.unknown.clicked.connect(self._toggle_unknown)
         self.message = any_width(label(role="small"))
         self.message.hide()
-        answer.setFixedWidth(ANSWER_WIDTH)
         words = [label(variable.label), *([label(hint, "small")] if hint else [])]
         words[0].setToolTip(tooltip(variable.name))
-        line = row(column(*map(any_width, words), spacing=0), answer, self.unknown, spacing=6)
-        line.setStretch(0, 1)
-        self.setLayout(column(line, self.message, spacing=4))
+        question = column(*map(any_width, words), spacing=0)
+        if beside:
+            answer.setFixedWidth(ANSWER_WIDTH)
+            lines = [row(question, answer, self.unknown, spacing=6)]
+        else:
+            lines = [row(question), row(answer, self.unknown, spacing=6)]
+        lines[-1].setStretch(0, 1)
+        self.setLayout(column(*lines, self.message, spacing=4))
 
     def show_entry(self, text: str) -> None:
         raise NotImplementedError
@@ -71,13 +83,13 @@ class Field(QWidget):
 class NumberField(Field):
     def __init__(self, variable: Variable) -> None:
         self.edit = QLineEdit()
-        self.edit.setFixedWidth(NUMBER_WIDTH if variable.unit else ANSWER_WIDTH)
+        self.edit.setFixedWidth(NUMBER_WIDTH)
         self.edit.setAccessibleName(variable.title)
         answer = QWidget()
-        answer.setLayout(row(self.edit, *_unit(variable), spacing=6))
+        answer.setLayout(row(self.edit, label(variable.unit, "small"), spacing=6))
         seen = seen_range(replace(variable, unit=""))
         self._hint = f"Seen in training: {seen}" if seen else ""
-        super().__init__(variable, answer, self._hint)
+        super().__init__(variable, answer, self._hint, len(variable.unit) <= LONGEST_UNIT)
         self._pause = QTimer(self, singleShot=True, interval=PAUSE)
         self._pause.timeout.connect(self._paused)
         self.edit.textEdited.connect(self._typed)
@@ -102,7 +114,7 @@ class NumberField(Field):
         self.edit.setPlaceholderText("Unknown" if unknown else "")
 
     def _typed(self, text: str) -> None:
-        if text.strip() == UNKNOWN_KEY:
+        if text.endswith(UNKNOWN_KEY):
             self._answer(UNKNOWN)
             return
         self._show_unknown(False)
@@ -125,8 +137,9 @@ class CategoryField(Field):
     def __init__(self, variable: Variable) -> None:
         # A level called "Unknown" is what `read_entry` makes of the Unknown button: offer it once.
         self._levels = [level for level in variable.levels if level.casefold() != UNKNOWN]
-        self.options = options(variable.title, self._levels, ANSWER_WIDTH)
-        super().__init__(variable, self.options, variable.unit)
+        self.options = options(variable.title, self._levels, OWN_LINE_WIDTH)
+        fit = fit_as_buttons if isinstance(self.options, OptionButtons) else fit_as_list
+        super().__init__(variable, self.options, variable.unit, fit(self._levels, ANSWER_WIDTH))
         self.options.setAccessibleDescription(f"Type {UNKNOWN_KEY} if unknown.")
         self.options.picked.connect(self._picked)
 
@@ -143,10 +156,6 @@ class CategoryField(Field):
 
 def field_for(variable: Variable) -> Field:
     return CategoryField(variable) if variable.levels else NumberField(variable)
-
-
-def _unit(variable: Variable) -> list[QWidget]:
-    return [label(variable.unit, "small")] if variable.unit else []
 
 
 def _words(problem: Problem) -> str:

@@ -12,6 +12,7 @@ from gui.widgets.controls import Choice, row, tooltip
 MOST_BUTTONS = 5
 BUTTON_PADDING, BUTTON_GAP = 20, 4  # pixels
 WIDEST_LIST = 560
+UNKNOWN_KEY = "?"  # left for the question that holds the options
 
 
 def option_button(text: str, name: str) -> QPushButton:
@@ -88,6 +89,12 @@ class OptionList(Choice):
     def take_focus(self) -> None:
         self.setFocus(Qt.FocusReason.TabFocusReason)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.text() == UNKNOWN_KEY:
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
+
     def showPopup(self) -> None:
         wanted = self.view().sizeHintForColumn(0) + 2 * BUTTON_PADDING
         self.view().setMinimumWidth(min(wanted, WIDEST_LIST))
@@ -99,8 +106,19 @@ Options = OptionButtons | OptionList
 
 def options(name: str, choices: Sequence[str], width: int) -> Options:
     """Nothing is picked at first. `width` is the room for buttons, in pixels."""
-    metrics = QFontMetrics(font())
-    fits = len(choices) <= MOST_BUTTONS and width + BUTTON_GAP >= sum(
-        metrics.horizontalAdvance(choice) + BUTTON_PADDING + BUTTON_GAP for choice in choices
-    )
+    fits = fit_as_buttons(choices, width)
     return OptionButtons(name, choices) if fits else OptionList(name, choices)
+
+
+def fit_as_buttons(choices: Sequence[str], width: int) -> bool:
+    return len(choices) <= MOST_BUTTONS and width + BUTTON_GAP >= sum(
+        _width(choice) + BUTTON_PADDING + BUTTON_GAP for choice in choices
+    )
+
+
+def fit_as_list(choices: Sequence[str], width: int) -> bool:
+    return all(_width(choice) + 2 * BUTTON_PADDING <= width for choice in choices)
+
+
+def _width(text: str) -> int:
+    return QFontMetrics(font()).horizontalAdvance(text)

@@ -1,0 +1,102 @@
+"""What the window asks of its child processes.
+
+The window imports this module only to name these functions, so each imports what it needs itself.
+"""
+
+import os
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from core.blocks import Block, Section
+from core.prediction import Form
+from core.schema import Variable, show_number
+from core.setup import Setup, Source
+from core.study import Example
+from models_store.listing import Listing
+from resources import EXAMPLES
+
+if TYPE_CHECKING:
+    from core.model import TrainedModel
+    from models_store.store import Store
+
+MODELS_KEPT = 4
+NICENESS = 10
+
+
+def listings(store: Path) -> tuple[Listing, ...]:
+    return _open(store).listings()
+
+
+def page(store: Path, listing: Listing) -> tuple[Section, ...]:
+    return _open(store).page(listing.id)
+
+
+def setup(store: Path, listing: Listing) -> tuple[Setup, Source]:
+    return _open(store).setup(listing.id)
+
+
+def form(store: Path, listing: Listing) -> Form:
+    from core import assess
+
+    return assess.form(_model(store, listing))
+
+
+def result(
+    store: Path, listing: Listing, entries: dict[str, str], horizon: float | None
+) -> tuple[Block, ...]:
+    from core.assess import assess
+    from core.report.patient import patient_result
+
+    model = _model(store, listing)
+    return patient_result(model, assess(model, entries, horizon))
+
+
+def warm_up(store: Path, listing: Listing) -> None:
+    """Assess nobody in particular while the user types, so that their result comes at once."""
+    variables = form(store, listing).schema.variables
+    result(store, listing, {variable.name: _any_entry(variable) for variable in variables}, None)
+
+
+def give_way() -> None:
+    """Let the window and its assessments go first. Windows does so by itself."""
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+
+
+def train(
+    store: Path, source: Source, setup: Setup, progress: Callable[[float, str], None]
+) -> Listing:
+    from core.pipeline import train_from_file
+
+    opened = _open(store)
+    opened.check_can_save(setup.name)  # first, so that nobody waits for a model that cannot be kept
+    training = train_from_file(source, setup, progress=progress)
+    progress(1.0, "Saving the model")
+    return opened.save(training, source)
+
+
+def example() -> tuple[Source, Example]:
+    from core.studies.catalogue import questions
+
+    chosen = questions()[0].example
+    return Source(str(EXAMPLES / chosen.file)), chosen
+
+
+def _open(store: Path) -> "Store":
+    from models_store.store import Store
+
+    return Store(store)
+
+
+# By listing, not by id: a store restored from a backup may give an id to another model.
+@lru_cache(MODELS_KEPT)
+def _model(store: Path, listing: Listing) -> "TrainedModel":
+    return _open(store).load(listing.id)
+
+
+def _any_entry(variable: Variable) -> str:
+    if variable.levels:
+        return variable.levels[0]
+    return show_number(sum(variable.seen or ()) / 2)
