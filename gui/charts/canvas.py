@@ -76,7 +76,7 @@ class Canvas(QWidget):
         if self._sheet is None or self._sheet.colours is not colours:
             self._sheet = self.figure().sheet(colours)
         above = Sheet(self.width(), self.height(), colours)
-        if self.hasFocus():
+        if self.hasFocus() and self.spot is None:
             ring = rectangle(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 4)
             above.add(Shape(ring, stroke=colours.accent))
         if self.spot is not None:
@@ -94,6 +94,12 @@ class Canvas(QWidget):
 
     def leaveEvent(self, event: QEvent) -> None:
         self._point_at(None, QPointF())
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        tabbed = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        if event.reason() in tabbed and (spots := self._all_spots()):
+            self._point_at(spots[0], spots[0].area.center())
+        super().focusInEvent(event)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._point_at(None, QPointF())

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 
 from PySide6.QtCore import QRectF
 
@@ -30,26 +31,32 @@ class Grid:
     def __init__(self, table: Table) -> None:
         self.table = table
         self.flush_right = figure_columns(table)
-        self.least: list[float] = []
-        self._unbroken: list[float] = []
-        self._natural: list[float] = []
-        for index, heading in enumerate(table.columns):
-            cells = [row[index] for row in table.rows]
-            sample = [*cells[:SAMPLED_ROWS], max(cells, key=len, default="")]
-            widest = max(width_of(cell, ROW) for cell in sample)
-            words = [width_of(word, ROW) for cell in sample for word in cell.split()]
-            words += [width_of(word, ROW_BOLD) for word in heading.split()]
-            whole = min(widest, LONGEST_FIGURE if self.flush_right[index] else SHORTEST_PROSE)
-            least = max(min(max(words, default=0), LONGEST_WORD), whole)
-            padding = 2 * PAD_ACROSS + 2
-            self.least.append(least + padding)
-            self._unbroken.append(max(least, widest) + padding)
-            self._natural.append(max(least, widest, width_of(heading, ROW_BOLD)) + padding)
+        self._widest_figures = [0.0] * len(table.columns)
+        measured = [self._measure(column) for column in range(len(table.columns))]
+        self.least, *self._better = ([sizes[rank] for sizes in measured] for rank in range(4))
+
+    def _measure(self, column: int) -> list[float]:
+        """Widths with intervals under their estimates, then beside them, then with no cell
+        wrapped, and last with the heading unwrapped too."""
+        heading, cells = self.table.columns[column], [row[column] for row in self.table.rows]
+        sample = [*cells[:SAMPLED_ROWS], max(cells, key=len, default="")]
+        widest = max(width_of(cell, ROW) for cell in sample)
+        words = [width_of(word, ROW) for cell in sample for word in cell.split()]
+        words += [width_of(word, ROW_BOLD) for word in heading.split()]
+        tight = usual = min(widest, SHORTEST_PROSE)
+        if self.flush_right[column]:
+            figures = [cell for cell in sample if FIGURE.fullmatch(cell)]
+            self._widest_figures[column] = max((width_of(f, ROW) for f in figures), default=0)
+            tight = max((width_of(_interval_below(cell), ROW) for cell in figures), default=0)
+            tight, usual = min(tight, LONGEST_FIGURE), min(widest, LONGEST_FIGURE)
+        least = max(min(max(words, default=0), LONGEST_WORD), tight)
+        sizes = accumulate((least, usual, widest, width_of(heading, ROW_BOLD)), max)
+        return [size + 2 * PAD_ACROSS + 2 for size in sizes]
 
     def widths(self, room: float) -> list[int]:
         """Headings wrap before cells do. The sum exceeds `room` only if the table cannot fit."""
         widths = self.least
-        for wanted in (self._unbroken, self._natural, [w + room for w in self._natural]):
+        for wanted in (*self._better, [width + room for width in self._better[-1]]):
             spare, lacking = room - sum(widths), sum(wanted) - sum(widths)
             if spare > 0 and lacking > 0:
                 share = min(spare / lacking, 1)
@@ -60,12 +67,12 @@ class Grid:
         return whole
 
     def row_height(self, cells: Sequence[str], widths: Sequence[int], face: Face = ROW) -> int:
-        lines = (len(_lines(cell, w, face)) for cell, w in zip(cells, widths, strict=True))
+        lines = (len(self._lines(text, i, widths[i], face)) for i, text in enumerate(cells))
         return face.line * max(lines, default=1) + 2 * PAD_DOWN + 1
 
     def draw_cell(self, sheet: Sheet, text: str, column: int, area: QRectF, face: Face) -> None:
         """Headings, in bold, sit on their rule; other cells hang from the top."""
-        c, lines = sheet.colours, _lines(text, area.width(), face)
+        c, lines = sheet.colours, self._lines(text, column, area.width(), face)
         top = area.top() + PAD_DOWN
         if face.bold:
             top = area.bottom() - 1 - PAD_DOWN - face.line * len(lines)
@@ -76,11 +83,18 @@ class Grid:
         y = area.bottom() - 1
         sheet.rule((area.left(), y), (area.right(), y), c.field_line if face.bold else c.line)
 
+    def _lines(self, text: str, column: int, width: float, face: Face) -> list[str]:
+        """If one interval of a column must go under its estimate, all do."""
+        room, text = width - 2 * PAD_ACROSS - _indent(text), text.strip()
+        if self._widest_figures[column] > room and FIGURE.fullmatch(text):
+            text = _interval_below(text)
+        return wrap(text, room, face, MOST_LINES)
+
 
 def _indent(text: str) -> float:
     """Leading spaces set a level under its variable."""
     return width_of(text[: len(text) - len(text.lstrip())][:8], ROW)
 
 
-def _lines(text: str, width: float, face: Face) -> list[str]:
-    return wrap(text.strip(), width - 2 * PAD_ACROSS - _indent(text), face, MOST_LINES)
+def _interval_below(figures: str) -> str:
+    return figures.replace(" (", "\n(", 1)

@@ -51,8 +51,11 @@ td {{ vertical-align: top; border-bottom: 1px solid {LIGHT.line}; white-space: p
 footer {{ font-size: {theme.SMALL}px; border-top: 1px solid {LIGHT.line}; padding-top: 8px; }}
 @media print {{
   html {{ background: none; }}
-  body {{ margin: 0; padding: 0; max-width: none; zoom: 0.9; }}
-  svg {{ max-height: 230mm; }}
+  body {{ margin: 0; padding: 0; max-width: none; font-size: 9pt; line-height: 1.35; }}
+  table, .reading {{ font-size: 8.5pt; }}
+  h2 {{ margin-top: 20px; }}
+  .block {{ margin-bottom: 16px; }}
+  svg {{ width: 100%; max-height: 230mm; }}
   .table {{ overflow: visible; }}
   .facts-sheet + section {{ break-before: page; }}
 }}

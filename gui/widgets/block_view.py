@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths, Qt, QTimer, Signal
+from PySide6.QtCore import QPoint, QStandardPaths, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFileDialog, QFrame, QLabel, QMenu, QWidget
 
@@ -90,7 +90,8 @@ class BlockCard(QFrame):
         self._chart_table.setVisible(self._toggle.isChecked())
 
     def _open_menu(self) -> None:
-        self._menu.popup(self._exporter.mapToGlobal(self._exporter.rect().bottomLeft()))
+        corner = self._exporter.mapToGlobal(self._exporter.rect().bottomRight())
+        self._menu.popup(corner - QPoint(self._menu.sizeHint().width(), -2))
         self._menu.setActiveAction(self._menu.actions()[0])
 
     def _export(self, suffix: str) -> None:

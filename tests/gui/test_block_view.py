@@ -25,12 +25,13 @@ Key = Qt.Key
 
 
 @pytest.fixture
-def show(qtbot, themed):
+def show(qtbot):
     windows = []
 
     def show(view, width=700):
         windows.append(scrolling(column(view, None)))
         qtbot.addWidget(windows[-1])
+        theme.apply(windows[-1])
         windows[-1].resize(width, 700)
         with qtbot.waitActive(windows[-1]):
             windows[-1].show()
@@ -112,8 +113,7 @@ def test_the_keyboard_reaches_the_buttons_and_then_the_values(qtbot, show, chart
     assert (
         canvas.accessibleName() == chart.title and chart.reading in canvas.accessibleDescription()
     )
-    for _ in range(2):
-        qtbot.keyClick(canvas, Key.Key_Down)
+    qtbot.keyClick(canvas, Key.Key_Down)
     assert str(canvas.spot) == second
 
 

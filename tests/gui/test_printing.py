@@ -114,11 +114,17 @@ def test_a_long_table_continues_under_its_headings():
 
 
 def test_a_wide_table_is_printed_in_parts_that_each_name_the_row():
-    cells = tuple(f"0.{n} (0.10 to 0.99)" for n in range(50, 62))
+    cells = tuple(f"0.{n}0000000000" for n in range(50, 62))
     table = Table("Wide", "", ("Measure", *map(str, range(12))), (("AUC", *cells),))
     (page,) = words_by_page(of_blocks(table))
     assert page.count("AUC") == page.count("Wide (continued)") + 1 > 1
     assert set(cells) <= set(page)
+
+
+def test_intervals_go_under_their_estimates_before_a_table_is_split():
+    row = ("Elastic-net Cox regression", *["−0.002 (−0.012 to 0.007)"] * 4)
+    (page,) = words_by_page(of_blocks(Table("Compared", "", tuple("ABCDE"), (row,))))
+    assert page.count("(−0.012 to 0.007)") == 4 and "Compared (continued)" not in page
 
 
 def test_a_chart_of_many_rows_continues_on_the_same_axis():
