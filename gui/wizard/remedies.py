@@ -32,6 +32,8 @@ def remedies_for(problem: Problem, columns: Columns, draft: Draft) -> list[Remed
     if problem.field == "columns" and problem.column and problem.column not in columns:
         forget = partial(draft.change_columns, {problem.column: ColumnChoice()})
         return [Remedy("Forget its corrections", forget)]
+    if problem.field == "leave_out_faulty" and problem.severity == "error":
+        return [Remedy("Leave out rows with errors", partial(draft.change, leave_out_faulty=True))]
     if codes := _codes([problem], columns):
         return [
             Remedy("Not known", partial(_mark, draft, codes, "missing")),

@@ -14,22 +14,19 @@ from core.setup import Design, FollowUp, Setup, Source
 from core.studies.catalogue import questions
 from gui.wizard.fields import in_reading_order
 from resources import EXAMPLES
-from tests.gui.wizard_driver import OUTCOME, WizardDriver, cohort_file, opened_wizard, started_over
+from tests.gui.wizard_driver import (
+    OUTCOME,
+    WizardDriver,
+    cohort_file,
+    fresh_driver,
+    opened_wizard,
+    shared_wizard,
+)
 from tests.sources import shared
 
+__all__ = ["fresh_driver", "shared_wizard"]  # fixtures
+
 PREDICTORS = ("Marker 1", "Marker 2", "Marker 3", "Finding 4")
-
-
-@pytest.fixture(scope="module")
-def wizard(themed, tmp_path_factory):
-    with opened_wizard(tmp_path_factory.mktemp("wizard") / "models.sqlite") as wizard:
-        yield wizard
-
-
-@pytest.fixture
-def driver(qtbot, wizard):
-    with started_over(qtbot, wizard) as driver:
-        yield driver
 
 
 def test_choices_made_on_every_page_reach_the_training(driver, tmp_path):
@@ -83,7 +80,7 @@ def test_next_lists_what_to_fix_and_marks_it(driver, tmp_path):
     assert len(driver.to_fix) == 4 and driver.wizard.next.isEnabled() and not driver.requests
 
 
-def test_one_of_several_questions_must_be_chosen(qtbot, themed, tmp_path):
+def test_one_of_several_questions_must_be_chosen(qtbot, tmp_path):
     several = tuple(replace(questions()[0], study=f"study {n}") for n in range(6))
     with opened_wizard(tmp_path / "models.sqlite") as wizard:
         driver = WizardDriver(qtbot, wizard)
@@ -218,7 +215,10 @@ def test_faulty_rows_are_named_and_can_be_left_out(driver, tmp_path):
     assert driver.step == "Check" and 'Row 17, "Follow-up (days)"' in driver.words()
     driver.click(driver.page.leave_out.box)
     assert {"199", "200", "−1"} <= set(driver.words(driver.page.figures).splitlines())
-    driver.next()
+    driver.click(driver.page.leave_out.box)
+    driver.go_to("Outcome")
+    driver.press("Leave out rows with errors")
+    driver.go_to("Train")
     driver.name_model("Ward")
     assert driver.train()[1].leave_out_faulty
 
@@ -301,7 +301,7 @@ def test_a_set_up_comes_back_whole_after_a_failed_job(driver, tmp_path):
     assert driver.train() == (source, setup)
 
 
-def test_a_stored_set_up_is_reused_on_next_years_file(qtbot, themed, store, tmp_path):
+def test_a_stored_set_up_is_reused_on_next_years_file(qtbot, store, tmp_path):
     table = simulate(260, 5, seed=1).table().rename(columns={"Marker 1": "Age (years)"})
     table["Age (years)"] = (60 + 8 * table["Age (years)"]).round()
     with opened_wizard(store) as wizard:

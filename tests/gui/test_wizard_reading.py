@@ -3,27 +3,16 @@
 from datetime import date, timedelta
 
 import pandas as pd
-import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from benchmarks.simulated import simulate
 from core.setup import ColumnChoice, FollowUp, Reading, RowFilter, Setup
 from gui.wizard.levels import merged
-from tests.gui.wizard_driver import OUTCOME, cohort_file, opened_wizard, started_over
+from tests.gui.wizard_driver import OUTCOME, cohort_file, fresh_driver, shared_wizard
 from tests.sources import shared
 
-
-@pytest.fixture(scope="module")
-def wizard(themed, tmp_path_factory):
-    with opened_wizard(tmp_path_factory.mktemp("wizard") / "models.sqlite") as wizard:
-        yield wizard
-
-
-@pytest.fixture
-def driver(qtbot, wizard):
-    with started_over(qtbot, wizard) as driver:
-        yield driver
+__all__ = ["fresh_driver", "shared_wizard"]  # fixtures
 
 
 def column(driver, name):

@@ -2,11 +2,13 @@
 
 from contextlib import contextmanager
 
+import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel
 
 from benchmarks.simulated import simulate
+from gui import theme
 from gui.wizard.wizard import Wizard
 
 PATIENCE = 90_000  # milliseconds; the worker may be starting on a busy machine
@@ -22,6 +24,7 @@ def cohort_file(folder, table=None, name="ward.csv"):
 @contextmanager
 def opened_wizard(store):
     wizard = Wizard(store)
+    theme.apply(wizard)
     wizard.resize(1150, 700)
     wizard.show()
     try:
@@ -32,9 +35,15 @@ def opened_wizard(store):
         wizard.deleteLater()
 
 
-@contextmanager
-def started_over(qtbot, wizard):
+@pytest.fixture(scope="module", name="wizard")
+def shared_wizard(qapp, tmp_path_factory):
     """Tests share a wizard, because starting its worker takes longer than most of them do."""
+    with opened_wizard(tmp_path_factory.mktemp("wizard") / "models.sqlite") as wizard:
+        yield wizard
+
+
+@pytest.fixture(name="driver")
+def fresh_driver(qtbot, wizard):
     wizard.start_over()
     wizard.activateWindow()
     qtbot.waitUntil(wizard.isActiveWindow)
