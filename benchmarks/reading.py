@@ -47,7 +47,7 @@ def registry(rows: int) -> pd.DataFrame:
 
 def genes(rows: int, count: int) -> pd.DataFrame:
     random = np.random.default_rng(2)
-    expression = pd.DataFrame(random.normal(8, 2, (rows, count)).round(4)).add_prefix("Gene ")
+    expression = pd.DataFrame(random.normal(8, 2, (rows, count)).round(5)).add_prefix("Gene ")
     return pd.concat([pd.DataFrame(outcome_columns(rows, random)), expression], axis=1)
 
 
@@ -56,6 +56,7 @@ def write(folder: Path, rows: int) -> dict[str, tuple[Path, dict[str, str]]]:
     cases = {
         f"{rows:,} x 30": (tall, {}),
         f"{rows:,} x 30, decimal commas": (tall, {"sep": ";", "decimal": ","}),
+        f"{rows:,} x 30, 27 columns of mostly distinct decimals": (genes(rows, 27), {}),
         "200 x 20,003": (wide, {}),
     }
     files = {name: (folder / f"{at}.csv", cases[name][1]) for at, name in enumerate(cases)}

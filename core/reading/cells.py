@@ -7,7 +7,6 @@ works on the entries, so a million rows cost little more than a thousand.
 import datetime
 import re
 import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -52,7 +51,7 @@ class Cells:
     def of(values: NDArray[Any], mark: DecimalMark | None = None) -> "Cells":
         """From numbers, or from objects of any type. Text is a number if plainly so by `mark`."""
         codes, distinct = pd.factorize(values)
-        if distinct.dtype.kind in "fiu" and (np.abs(distinct) < 1e15).all():
+        if distinct.dtype.kind in "fiu" and _fit_floats(distinct):
             return Cells(_compact(codes + 1, len(distinct) + 1), [""], distinct + 0.0)
         cells = distinct.tolist()
         if set(map(type, cells)) == {str}:
@@ -66,20 +65,6 @@ class Cells:
         if mark == "comma":
             numbers = np.array([str(number).replace(",", ".") for number in numbers], dtype=object)
         return _merged(codes, entries[~numeric], numbers.astype(float), numeric)
-
-    @staticmethod
-    def joined(parts: Sequence["Cells"]) -> "Cells":
-        if len(parts) == 1:
-            return parts[0]
-        starts = np.cumsum([0] + [part.entries for part in parts])
-        return _merged(
-            np.concatenate(
-                [part.codes + start for part, start in zip(parts, starts, strict=False)]
-            ),
-            np.array(list(chain.from_iterable(part.words for part in parts)), dtype=object),
-            np.concatenate([part.numbers for part in parts]),
-            np.concatenate([np.arange(part.entries) >= len(part.words) for part in parts]),
-        )
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -115,6 +100,40 @@ class Cells:
     def holding(self, entries: Flags) -> Integers:
         """The positions of the rows that hold one of these entries."""
         return np.flatnonzero(entries[self.codes])
+
+
+class GrowingCells:
+    """A column read in chunks. Text is coded at once, so its strings never pile up."""
+
+    def __init__(self, mark: DecimalMark | None = None) -> None:
+        self.mark = mark
+        self._parts: list[Cells] = []
+        self._numbers: list[NDArray[Any]] = []  # chunks that wait to be coded together
+
+    def add(self, values: NDArray[Any]) -> None:
+        if values.dtype.kind == "f" or (values.dtype.kind == "i" and _fit_floats(values)):
+            self._numbers.append(values)
+        else:
+            self._code_numbers()
+            self._parts.append(Cells.of(values, self.mark))
+
+    def finish(self) -> Cells:
+        self._code_numbers()
+        parts, self._parts = self._parts, []
+        if len(parts) <= 1:
+            return parts[0] if parts else Cells.of(np.zeros(0))
+        starts = np.cumsum([0] + [part.entries for part in parts])
+        return _merged(
+            np.concatenate([part.codes + at for part, at in zip(parts, starts, strict=False)]),
+            np.array(list(chain.from_iterable(part.words for part in parts)), dtype=object),
+            np.concatenate([part.numbers for part in parts]),
+            np.concatenate([np.arange(part.entries) >= len(part.words) for part in parts]),
+        )
+
+    def _code_numbers(self) -> None:
+        if self._numbers:
+            self._parts.append(Cells.of(np.concatenate(self._numbers), self.mark))
+            self._numbers = []
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,6 +212,10 @@ def number_text(number: float) -> str:
 
 def quoted(text: str) -> str:
     return f'"{text}"' if len(text) <= LONGEST_QUOTE else f'"{text[:LONGEST_QUOTE]}…"'
+
+
+def _fit_floats(numbers: NDArray[Any]) -> bool:
+    return bool((np.abs(numbers) < 1e15).all())
 
 
 def _is_number(cell: object) -> bool:

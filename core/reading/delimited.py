@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import TextIO
 
 import chardet
@@ -16,9 +16,10 @@ from core.arrays import Integers
 from core.problems import refusal
 from core.reading import limits
 from core.reading.body import sheet_below
-from core.reading.cells import PLAIN_NUMBER, Cells, Fault, FileColumn, Sheet, tidy
+from core.reading.cells import PLAIN_NUMBER, Fault, FileColumn, GrowingCells, Sheet, tidy
 from core.reading.gaps import GAP_WORDS_AMONG_NUMBERS
 from core.reading.header import HEAD_ROWS, Header, find_header, is_figure
+from core.reading.names import names_id
 from core.reading.numerals import read_numeral
 from core.setup import DecimalMark, Source
 
@@ -27,17 +28,20 @@ ENCODINGS = (
     *("cp1250", "cp1251", "cp1252", "gb18030", "cp932"),
 )
 _SEPARATORS = ",;\t|"
+_ASCII_SAMPLE = 200_000
 _CELLS_A_CHUNK = 3_000_000
 _HEAD_CELLS = 200_000
 _CHARACTERS_JUDGED = 2_000
-_MANY_COLUMNS = 500
+_DECIMAL = {"point": ".", "comma": ",", None: "\x01"}  # with no mark, only whole numbers
 _QUICK_GAPS = ["", "NA", "N/A", "NaN", "NULL", "."]
 _JSON_STARTS = ('{"', "[{", "[\n", "{\n")
 _NOT_TEXT = ("The file is not a table that can be read.", "Export the table as CSV or Excel.")
 
 
 def read_delimited(source: Source, content: bytes) -> Sheet:
-    detected = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(content))
+    # The first accent may come after a million plain rows.
+    sample = _ASCII_SAMPLE if content.isascii() else len(content)
+    detected = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=sample)
     if detected["encoding"] is None:
         raise refusal(*_NOT_TEXT)
     try:
@@ -65,7 +69,9 @@ def _read(source: Source, text: TextIO) -> Sheet:
     text.seek(start)
     for _ in islice(_records(text, separator), header.last_row):
         pass
-    columns = _columns(text, separator, head[header.last_row :], int(widths.max()))
+    large = bool(widths.sum() > _HEAD_CELLS)
+    mark, plain = _plain_columns(head[header.last_row :], header.names, separator, large)
+    columns = _columns(text, separator, int(widths.max()), mark, plain)
     sheet = sheet_below(header, source, columns)
     faults = _ragged_rows(sheet, header, widths, columns)
     return replace(sheet, faults=faults, comma_separated=separator == ",")
@@ -131,9 +137,9 @@ def _refuse_swallowed_rows(record: list[str], separator: str, usual: int, row: i
                 raise refusal(message, "Remove it from the file.")
 
 
-def _columns(text: TextIO, separator: str, head: list[list[str]], width: int) -> list[FileColumn]:
-    by_column = list(zip(*(row + [""] * (width - len(row)) for row in head), strict=True))
-    mark, plain = _plain_columns(by_column, separator)
+def _columns(
+    text: TextIO, separator: str, width: int, mark: DecimalMark | None, plain: set[int]
+) -> list[FileColumn]:
     chunks = pd.read_csv(
         text,
         sep=separator,
@@ -141,7 +147,7 @@ def _columns(text: TextIO, separator: str, head: list[list[str]], width: int) ->
         names=range(width),
         index_col=False,
         dtype={at: object for at in range(width) if at not in plain},
-        decimal="," if mark == "comma" else ".",
+        decimal=_DECIMAL[mark],
         keep_default_na=False,
         na_values={at: _QUICK_GAPS if at in plain else [""] for at in range(width)},
         skip_blank_lines=False,
@@ -149,21 +155,20 @@ def _columns(text: TextIO, separator: str, head: list[list[str]], width: int) ->
         low_memory=False,
         chunksize=max(2_000, _CELLS_A_CHUNK // width),
     )
-    marks = [mark if at in plain else None for at in range(width)]
-    parts: list[list[Cells]] = [[] for _ in range(width)]
+    growing = [GrowingCells(mark if at in plain else None) for at in range(width)]
     for chunk in chunks:
         for at, values in chunk.items():
-            parts[at].append(Cells.of(values.to_numpy(), marks[at]))
+            growing[at].add(values.to_numpy())
     columns = []
-    for at in range(width):
-        cells = Cells.joined(parts[at] or [Cells.of(np.zeros(0))])
-        parts[at].clear()
-        columns.append(FileColumn("", cells, mark=marks[at] if (cells.numbers % 1).any() else None))
+    for column in growing:
+        cells = column.finish()
+        fractions = (cells.numbers != np.floor(cells.numbers)).any()
+        columns.append(FileColumn("", cells, mark=column.mark if fractions else None))
     return columns
 
 
 def _plain_columns(
-    head: list[tuple[str, ...]], separator: str
+    head: list[list[str]], names: list[str], separator: str, large: bool
 ) -> tuple[DecimalMark | None, set[int]]:
     """The file's decimal mark, and the columns that pandas may turn into numbers with it.
 
@@ -172,22 +177,21 @@ def _plain_columns(
     """
     answers = [
         [cell for cell in column if cell.casefold() not in GAP_WORDS_AMONG_NUMBERS]
-        for column in head
+        for column in zip_longest(*head, fillvalue="")
     ]
     proofs = [_first_mark(cells) for cells in answers]
     marks = {mark for mark in proofs if mark} or ({"point"} if separator == "," else set())
-    if len(marks) != 1 or (separator == "," and marks == {"comma"}):
-        return None, set()
-    mark = marks.pop()
+    mark = marks.pop() if len(marks) == 1 and (separator, *marks) != (",", "comma") else None
     plain = set()
-    for at, cells in enumerate(answers):
-        written_plainly = sum(map(bool, map(PLAIN_NUMBER[mark].fullmatch, cells)))
-        if 2 * written_plainly <= len(cells) or (not proofs[at] and written_plainly < len(cells)):
-            continue
-        whole = all(map(PLAIN_NUMBER[None].fullmatch, cells))
-        counts_or_codes = whole and len(set(cells)) < 0.9 * len(cells) and max(map(len, cells)) < 5
-        if proofs[at] or counts_or_codes or (len(head) > _MANY_COLUMNS and at >= 10):
-            plain.add(at)
+    for at, (cells, name) in enumerate(zip(answers, names, strict=False)):
+        numbers = sum(map(bool, map(PLAIN_NUMBER[mark].fullmatch, cells)))
+        if proofs[at]:
+            if proofs[at] == mark and 2 * numbers > len(cells):
+                plain.add(at)
+        elif large and at and 0 < numbers == len(cells) and not names_id(name):
+            whole = sum(map(bool, map(PLAIN_NUMBER[None].fullmatch, cells)))
+            if whole in (0, numbers):  # 950 beside 1.200 could be thousands
+                plain.add(at)
     return mark, plain
 
 

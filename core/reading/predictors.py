@@ -121,12 +121,7 @@ def choose_predictors(
     selection: Selection, screen: Screen, setup: Setup, outcome_columns: set[str]
 ) -> tuple[tuple[Candidate, ...], list[Column]]:
     """A candidate for each column outside the outcome, and the columns to use."""
-    wanted = None if setup.predictors is None else _named(selection, setup.predictors, "predictors")
-    unwanted = _named(selection, setup.exclude, "exclude")
-    for name in sorted((wanted or set()) & outcome_columns):
-        selection.error(
-            "This is part of the outcome.", "Remove it from the predictors.", "predictors", name
-        )
+    wanted, unwanted = _wishes(selection, setup, outcome_columns)
     reserved = {
         setup.design.split_column: "It splits the patients for validation.",
         setup.id: _UNUSABLE["identifier"],
@@ -161,6 +156,17 @@ def choose_predictors(
         remedy = "Choose at least one column of numbers or categories."
         selection.error("There is no predictor.", remedy, "predictors")
     return tuple(candidates), used
+
+
+def _wishes(
+    selection: Selection, setup: Setup, outcome_columns: set[str]
+) -> tuple[set[str] | None, set[str]]:
+    """The columns that the user asked for, if any were named, and those ruled out."""
+    wanted = None if setup.predictors is None else _named(selection, setup.predictors, "predictors")
+    for name in sorted((wanted or set()) & outcome_columns):
+        remedy = "Remove it from the predictors."
+        selection.error("This is part of the outcome.", remedy, "predictors", name)
+    return wanted, _named(selection, setup.exclude, "exclude")
 
 
 def _against_advice(column: Column, usable: bool, reason: str, is_id: bool) -> Problem:

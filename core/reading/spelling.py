@@ -77,6 +77,7 @@ class _Answers:
         self.words = {cells.words[entry]: step * int(counts[entry]) for entry in entries[::step]}
         self.numbers: Floats = cells.numbers[~gaps[first_number:]]
         self.in_numbers = int(counts[first_number:].sum())
+        self.fractions = bool((self.numbers != np.floor(self.numbers)).any())
         self.rows = int(counts.sum())
         self.distinct = len(entries) + len(self.numbers)
 
@@ -111,7 +112,7 @@ class _Answers:
             return unique or self.distinct > 3
         if names.names_patient_id(column.name):
             return unique or self.distinct > 2
-        if names.names_id(column.name) and not (self.numbers % 1).any():
+        if names.names_id(column.name) and not self.fractions:
             return self.distinct > 0.9 * self.rows or self.distinct > 50
         if self.words:
             padded = self._share(_PADDED) > 0 and self._share(re.compile("[0-9]+")) > 0.05
@@ -122,7 +123,7 @@ class _Answers:
     def _are_serial_numbers(self) -> bool:
         """Whole numbers, none twice, that count the rows or are too long for measurements."""
         numbers = self.numbers
-        if (numbers % 1).any():
+        if self.fractions:
             return False
         low, high = numbers.min(), numbers.max()
         long = low >= 1e7 and len(f"{low:.0f}") == len(f"{high:.0f}")
@@ -144,7 +145,7 @@ class _Answers:
         distinct = len(self.numbers) + len(exact)
         if len(exact) == len(self.words):
             return True
-        fractions = (self.numbers % 1).any() or any(re.search("[.,]", word) for word in exact)
+        fractions = self.fractions or any(re.search("[.,]", word) for word in exact)
         if distinct > FEW_VALUES or (distinct > 3 and (fractions or 2 * distinct > in_numbers)):
             return 3 * distinct > len(strays)
         # With few values, words may be answers in their own right: stages 1, 2, 3a and 3b.
@@ -153,7 +154,7 @@ class _Answers:
 
     def _are_codes(self) -> bool:
         """Numbers that name something, such as site 01 or "Ward ID" 7."""
-        return names.names_id(self.column.name) and not (self.numbers % 1).any()
+        return names.names_id(self.column.name) and not self.fractions
 
     def _kind_of_words(self) -> Kind:
         distinct = self.distinct

@@ -22,7 +22,7 @@ def learn_variable(column: Column, values: Floats) -> tuple[Variable, Floats]:
         levels = tuple(column.levels[int(level)] for level in present)
         values = np.where(np.isnan(values), np.nan, present.searchsorted(values))
         return Variable(column.name, column.label, column.unit, levels), values
-    seen, whole = (float(known.min()), float(known.max())), not (known % 1).any()
+    seen, whole = (float(known.min()), float(known.max())), bool((known == np.floor(known)).all())
     low, high = _possible(column, known, seen, whole)
     low = low if column.choice.lowest is None else column.choice.lowest
     high = high if column.choice.highest is None else column.choice.highest

@@ -15,7 +15,7 @@ import python_calamine as calamine
 from core.problems import Problem, refusal
 from core.reading import limits
 from core.reading.body import sheet_below
-from core.reading.cells import Cells, FileColumn, Sheet, cell_text
+from core.reading.cells import FileColumn, GrowingCells, Sheet, cell_text
 from core.reading.header import HEAD_ROWS, find_header, is_figure
 from core.reading.names import listed, name_key, offer
 from core.setup import Source
@@ -112,11 +112,11 @@ def _table(source: Source, worksheet: calamine.CalamineSheet, merges: bool) -> S
     head = list(islice(rows, (source.header_row or 0) + HEAD_ROWS))
     header = find_header([list(map(cell_text, row)) for row in head], source.header_row)
     rows = chain(head[header.last_row :], rows)
-    parts = [[Cells.of(np.zeros(0))] for _ in range(width)]
+    growing = [GrowingCells() for _ in range(width)]
     while chunk := list(islice(rows, max(1_000, _CELLS_A_CHUNK // width))):
-        for column, cells in zip(parts, zip(*chunk, strict=True), strict=True):
-            column.append(_typed_cells(cells))
-    columns = [Cells.joined(column[1:] or column) for column in parts]
+        for column, cells in zip(growing, zip(*chunk, strict=True), strict=True):
+            column.add(_as_array(cells))
+    columns = [column.finish() for column in growing]
     for (top, left), (bottom, _) in (worksheet.merged_cell_ranges or []) if merges else []:
         # A cell merged down several patients shows its value beside each of them.
         if header.last_row <= top < bottom <= worksheet.end[0] and left < width:
@@ -125,10 +125,10 @@ def _table(source: Source, worksheet: calamine.CalamineSheet, merges: bool) -> S
     return sheet_below(header, source, [FileColumn("", cells) for cells in columns])
 
 
-def _typed_cells(cells: tuple[Any, ...]) -> Cells:
+def _as_array(cells: tuple[Any, ...]) -> np.ndarray:
     types = set(map(type, cells))
     if types <= {float, int}:
-        return Cells.of(np.array(cells, dtype=float))
+        return np.array(cells, dtype=float)
     if bool in types:  # or TRUE would be the same entry as 1
         cells = tuple(cell_text(cell) if isinstance(cell, bool) else cell for cell in cells)
-    return Cells.of(np.array(cells, dtype=object))
+    return np.array(cells, dtype=object)

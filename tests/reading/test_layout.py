@@ -118,6 +118,7 @@ def test_an_open_quotation_mark_cannot_swallow_patients(read, closed_later):
 
 def test_what_turns_up_only_in_a_later_chunk(read, monkeypatch):
     monkeypatch.setattr(delimited, "_CELLS_A_CHUNK", 1)
+    monkeypatch.setattr(delimited, "_HEAD_CELLS", 1)
     lines = [f"{1000 + row},{row % 50}.5,{row % 7}" for row in range(4500)]
     lines[2000], lines[4200] = "0123,haemolysed,3", "7,<0.5,TRUE"
     table = read("ID,Level,Count\n" + "\n".join(lines))
@@ -128,6 +129,12 @@ def test_what_turns_up_only_in_a_later_chunk(read, monkeypatch):
     assert saying("haemolysed", table.summary().problems)[0].rows == (2002,)
     assert summaries(table)["Count"].strays == {"TRUE": 1}
     assert shown(table, "Level")[4200] == "0.5"
+
+
+def test_a_large_file_of_whole_numbers_proves_no_decimal_mark(read, monkeypatch):
+    monkeypatch.setattr(delimited, "_HEAD_CELLS", 1)
+    table = read("ID;Count\n" + "".join(f"P{n};{n}\n" for n in range(200)) + "P200;1.234\n")
+    assert saying("could mean", table.summary().problems)[0].rows == (202,)
 
 
 def test_the_sheet_with_the_patients_is_found_and_can_be_changed(read):
