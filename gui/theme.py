@@ -97,6 +97,11 @@ def apply(target: QApplication | QWidget) -> None:
     """
     QApplication.setStyle("Fusion")
     QApplication.setFont(font())
+    target.setFont(font())  # a window that exists already has taken the system's
+    recolour(target)
+
+
+def recolour(target: QApplication | QWidget) -> None:
     QApplication.setPalette(_palette(colours()))
     sheets = (_style_sheet, _window_style_sheet, _wizard_style_sheet)
     target.setStyleSheet("".join(sheet(colours()) for sheet in sheets))

@@ -90,7 +90,7 @@ class Window(QWidget):
 
     @Slot()
     def _follow_system_theme(self) -> None:
-        theme.apply(self)
+        theme.recolour(self)
 
     def _connect(self) -> None:
         # Queued, because Qt installs the system's own palette only after this signal.
@@ -108,6 +108,7 @@ class Window(QWidget):
         for page in (self.welcome, self.models.list):
             page.example_wanted.connect(self._try_example)
             page.new_model_wanted.connect(partial(self.go_to, Place.NEW_MODEL))
+        self.models.list.opened.connect(self._open_model)
         self.patient.details_wanted.connect(self._open_model)
         self.models.assess_wanted.connect(self._assess)
         self.models.retrain_wanted.connect(self._reuse)

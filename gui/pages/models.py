@@ -18,7 +18,6 @@ class ModelsPage(QStackedWidget):
         self._shelf = shelf
         self.list = ModelList(shelf)
         self.model: ModelPage | None = None
-        self.list.opened.connect(self.open)
         self.currentChanged.connect(lambda: self.setFocusProxy(self.model or self.list))
         self.addWidget(self.list)
         self.setAccessibleName("Models")

@@ -46,7 +46,7 @@ class PatientPage(QWidget):
         self._horizon_row = row()
         self._horizon_bar = QWidget()
         self._horizon_bar.setLayout(self._horizon_row)
-        self._horizon_row.setContentsMargins(MARGIN, GAP + 4, MARGIN, 0)
+        self._horizon_row.setContentsMargins(MARGIN, GAP + 4, MARGIN, 4)
         self._footer = self._make_footer()
         left = _panel(self.chooser, rule(), self.form, rule(), self._footer)
         left.setMinimumWidth(NARROWEST_FORM)

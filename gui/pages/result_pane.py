@@ -35,7 +35,9 @@ class ResultPane(QStackedWidget):
         self._waiting = scrolling(column(None, centred, None, margin=MARGIN))
         self._waiting.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._views = column(spacing=GAP)
-        self._result = scrolling(column(self._views, None, margin=MARGIN))
+        content = column(self._views, None)
+        content.setContentsMargins(MARGIN, GAP + 2, MARGIN, MARGIN)
+        self._result = scrolling(content)
         self._result.setAccessibleName("Result")
         self._steps = Steps(self)
         self.addWidget(self._waiting)
@@ -80,6 +82,7 @@ class ResultPane(QStackedWidget):
         for block in (*charts, *blocks[last_chart + 1 :]):
             self._views.addWidget(block_view(block, compact=True))
             yield
+        self._result.verticalScrollBar().setValue(0)
         self.setCurrentWidget(self._result)
         if isinstance(lead := blocks[0], Text):
             QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, lead.text))

@@ -14,10 +14,10 @@ from gui.widgets.controls import any_width, column, label, row, set_tone, toolti
 from gui.widgets.notice import HEADINGS
 from gui.widgets.options import (
     UNKNOWN_KEY,
+    OptionButton,
     OptionButtons,
     fit_as_buttons,
     fit_as_list,
-    option_button,
     options,
 )
 
@@ -34,7 +34,7 @@ class Field(QWidget):
         """The answer goes `beside` the question, or else on a line of its own."""
         super().__init__()
         self.variable = variable
-        self.unknown = option_button("Unknown", variable.title)
+        self.unknown = OptionButton("Unknown", variable.title)
         # Not a stop for Tab, which would swallow the next number typed. Its key is "?".
         self.unknown.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.unknown.setProperty("quiet", True)

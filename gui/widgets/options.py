@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent
-from PySide6.QtWidgets import QButtonGroup, QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from gui.theme import font
 from gui.widgets.controls import Choice, row, tooltip
@@ -12,47 +12,52 @@ from gui.widgets.controls import Choice, row, tooltip
 MOST_BUTTONS = 5
 BUTTON_PADDING, BUTTON_GAP = 20, 4  # pixels
 WIDEST_LIST = 560
+ARROWS: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 UNKNOWN_KEY = "?"  # left for the question that holds the options
 
 
-def option_button(text: str, name: str) -> QPushButton:
-    widget = QPushButton(text.replace("&", "&&"))
-    widget.setProperty("role", "option")
-    widget.setCheckable(True)
-    widget.setCursor(Qt.CursorShape.PointingHandCursor)
-    widget.setAccessibleName(f"{name}: {text}")
-    return widget
+class OptionButton(QPushButton):
+    def __init__(self, text: str, question: str) -> None:
+        super().__init__(text.replace("&", "&&"))
+        self.setProperty("role", "option")
+        self.setCheckable(True)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setAccessibleName(f"{question}: {text}")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space:
+            super().keyPressEvent(event)
+        else:
+            event.ignore()  # left to Qt, an arrow key would wander out of the question
 
 
 class OptionButtons(QWidget):
-    """One stop for Tab. Arrow keys, Space or an option's first letter choose."""
+    """One stop for Tab. Left, Right, Space or an option's first letter choose."""
 
     picked = Signal(int)
 
     def __init__(self, name: str, options: Sequence[str]) -> None:
         super().__init__()
         self._options = options
-        self.buttons = [option_button(option, name) for option in options]
-        self._group = QButtonGroup(self)
+        self._picked: int | None = None
+        self.buttons = [OptionButton(option, name) for option in options]
         for index, each in enumerate(self.buttons):
-            self._group.addButton(each, index)
-        self._group.idToggled.connect(self._toggled)
+            each.clicked.connect(lambda _checked, index=index: self._pick(index))
         self.setLayout(row(*self.buttons, spacing=BUTTON_GAP))
         self.setAccessibleName(name)
         self.show_picked(None)
 
     def show_picked(self, index: int | None) -> None:
-        self._group.blockSignals(True)
-        self._group.setExclusive(False)  # an exclusive group cannot be emptied
+        self._picked = index
         for position, each in enumerate(self.buttons):
             each.setChecked(position == index)
             stop = position == (index or 0)
             each.setFocusPolicy(Qt.FocusPolicy.StrongFocus if stop else Qt.FocusPolicy.ClickFocus)
-        self._group.setExclusive(True)
-        self._group.blockSignals(False)
+        if any(each.hasFocus() for each in self.buttons):
+            self.take_focus()
 
     def take_focus(self) -> None:
-        (self._group.checkedButton() or self.buttons[0]).setFocus(Qt.FocusReason.TabFocusReason)
+        self.buttons[self._picked or 0].setFocus(Qt.FocusReason.TabFocusReason)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         typed = event.text().casefold()
@@ -61,16 +66,18 @@ class OptionButtons(QWidget):
             for index, option in enumerate(self._options)
             if typed and option.casefold().startswith(typed)
         ]
-        if not matches:
+        if step := ARROWS.get(event.key()):
+            self._pick(min(max((self._picked or 0) + step, 0), len(self.buttons) - 1))
+        elif matches:
+            later = [index for index in matches if self._picked is None or index > self._picked]
+            self._pick((later or matches)[0])
+        else:
             event.ignore()
-            return
-        later = [index for index in matches if index > self._group.checkedId()]
-        chosen = self.buttons[(later or matches)[0]]
-        chosen.setFocus(Qt.FocusReason.TabFocusReason)
-        chosen.click()
 
-    def _toggled(self, index: int, checked: bool) -> None:
-        if checked:
+    def _pick(self, index: int) -> None:
+        changed = index != self._picked
+        self.show_picked(index)
+        if changed:
             self.picked.emit(index)
 
 

@@ -73,6 +73,18 @@ def test_unknown_and_an_answer_replace_each_other(qtbot, ask):
     assert form.answers.entries[AGE.name] == "5" and not age.unknown.isChecked()
 
 
+def test_a_row_of_answers_is_one_stop_for_tab_and_arrows_stay_inside_it(qtbot, ask):
+    form = ask(Variable("Grade", "Grade", levels=("I", "II", "III")), AGE)
+    key = Qt.Key
+    for pressed, grade in ((key.Key_Right, "II"), (key.Key_Right, "III"), (key.Key_Right, "III")):
+        qtbot.keyClick(QApplication.focusWidget(), pressed)
+        assert form.answers.entries == {"Grade": grade}
+    for pressed in (key.Key_Left, key.Key_Down, key.Key_Tab):
+        qtbot.keyClick(QApplication.focusWidget(), pressed)
+    assert form.answers.entries == {"Grade": "II"}
+    assert QApplication.focusWidget() is form.fields[AGE.name].edit
+
+
 def test_a_half_typed_number_does_not_pass_to_the_next_patient_or_model(qtbot, ask):
     form = ask(SMOKER, AGE)
     for clear in (form.start_afresh, lambda: ask(SMOKER, AGE)):
