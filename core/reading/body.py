@@ -16,6 +16,7 @@ from core.setup import Source
 
 _MOST_NOTES = 50
 _COLUMNS_JUDGED = 300
+_WORDS_JUDGED = 20_000
 _LONGEST_LABEL = 80
 _TOTAL = re.compile(
     r"((grand|sub) ?)?totals?( .*)?|sum|summe|gesamt|mean|average|median|sd|std|min|max|count"
@@ -114,10 +115,9 @@ def _totals(columns: list[FileColumn], filled: Integers) -> Integers:
     if len(cells.numbers) < len(cells.words) - 1 and 2 * cells.entries <= len(cells):
         return np.zeros(0, dtype=int)
     totals, comments = np.zeros((2, cells.entries), dtype=bool)
-    for entry, word in enumerate(cells.words):
-        if not word[-1:].isdigit() or " " in word:
-            totals[entry] = _TOTAL.fullmatch(word.casefold().rstrip(":")) is not None
-            comments[entry] = word.startswith("# ")
+    for entry in range(len(cells.words))[-_WORDS_JUDGED:]:  # of many IDs, the last to appear
+        totals[entry] = bool(_TOTAL.fullmatch(cells.words[entry].casefold().rstrip(":")))
+        comments[entry] = cells.words[entry].startswith("# ")
     if cells.entries - totals.sum() < 4:  # a short ward list, whose first column could be anything
         totals[:] = False
     return np.flatnonzero(totals[cells.codes] | (comments[cells.codes] & (filled <= 2)))

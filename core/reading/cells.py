@@ -35,6 +35,7 @@ _TYPOGRAPHY: dict[int, int | None] = {
 }
 _NEEDS_TIDYING = re.compile(r"[^!-&(-<>-~]")
 _KEPT_AS_TEXT = re.compile(r"""="(.*)"|'([-+]?[0-9][^']*)""")
+_FEW_ENTRIES = 1024  # or pandas makes a hash table as long as the column
 QUOTED_CELLS = 3
 LONGEST_QUOTE = 40
 
@@ -50,16 +51,17 @@ class Cells:
     @staticmethod
     def of(values: NDArray[Any], mark: DecimalMark | None = None) -> "Cells":
         """From numbers, or from objects of any type. Text is a number if plainly so by `mark`."""
-        codes, distinct = pd.factorize(values)
+        codes, distinct = pd.factorize(values, size_hint=_FEW_ENTRIES)
         if distinct.dtype.kind in "fiu" and _fit_floats(distinct):
             return Cells(_compact(codes + 1, len(distinct) + 1), [""], distinct + 0.0)
         cells = distinct.tolist()
+        plain = PLAIN_NUMBER[mark].fullmatch
         if set(map(type, cells)) == {str}:
             texts = list(map(tidy, cells)) if _NEEDS_TIDYING.search("".join(cells)) else cells
+            numeric = np.fromiter(map(plain, texts), bool)
         else:
             texts = [cell if _is_number(cell) else cell_text(cell) for cell in cells]
-        plain = PLAIN_NUMBER[mark].fullmatch
-        numeric = np.array([type(text) is not str or bool(plain(text)) for text in texts], bool)
+            numeric = np.array([type(text) is not str or bool(plain(text)) for text in texts], bool)
         entries = np.array(texts, dtype=object)
         numbers = entries[numeric]
         if mark == "comma":

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from typing import TextIO
@@ -29,6 +29,7 @@ ENCODINGS = (
 )
 _SEPARATORS = ",;\t|"
 _ASCII_SAMPLE = 200_000
+_BLOCK_CHARACTERS = 1_000_000
 _CELLS_A_CHUNK = 3_000_000
 _HEAD_CELLS = 200_000
 _CHARACTERS_JUDGED = 2_000
@@ -77,9 +78,8 @@ def _read(source: Source, text: TextIO) -> Sheet:
     return replace(sheet, faults=faults, comma_separated=separator == ",")
 
 
-def _records(text: TextIO, separator: str) -> Iterator[list[str]]:
-    # Through readline, so that the file stays at the end of the last record taken.
-    return csv.reader(iter(text.readline, ""), delimiter=separator, skipinitialspace=True)
+def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
 def _separator(lines: list[str]) -> str:
@@ -89,41 +89,52 @@ def _separator(lines: list[str]) -> str:
         raise refusal(*_NOT_TEXT)
 
     def clean_cells(separator: str) -> int:
-        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        rows = _records(lines, separator)
         cells = chain.from_iterable(row for row in rows if len(row) > 1)
         return sum(not re.search('[,;\t|"]', cell) or is_figure(cell.strip()) for cell in cells)
 
     if lines and not re.search(f"[{_SEPARATORS}]", lines[0]):
         if all(is_figure(tidy(line)) for line in lines[1:]):
             return "\t"  # one column, whose commas are decimal
-        rows = list(csv.reader(map(str.strip, lines), delimiter=" ", skipinitialspace=True))
+        rows = list(_records(map(str.strip, lines), " "))
         aligned = len(set(map(len, rows))) == 1 and any(map(is_figure, rows[-1]))
         if aligned and not any(map(clean_cells, _SEPARATORS)):
             return " "
     return max(_SEPARATORS, key=clean_cells)
 
 
-def _widths(lines: Iterator[str], separator: str) -> Integers:
+def _widths(text: TextIO, separator: str) -> Integers:
     """The number of cells in each row. pandas would pad a short row without a word."""
-    widths: list[int] = []
-    usual = widest = 0
-    for line in lines:
-        if "\x00" in line:  # pandas would silently end the cell there
-            message = f"Row {len(widths) + 1} holds a null character, so the file is damaged."
+    others = bytes(set(range(256)) - set(f'{separator}"\n'.encode()))
+    parts: list[Integers] = []
+    rows = widest = 0
+    while block := text.read(_BLOCK_CHARACTERS) + text.readline():
+        if "\x00" in block:  # pandas would silently end the cell there
+            row = rows + block.count("\n", 0, block.index("\x00")) + 1
+            message = f"Row {row} holds a null character, so the file is damaged."
             raise refusal(message, "Export it again.")
+        outline = block.removesuffix("\n").encode().translate(None, others).replace(b'""', b"")
+        if b'"' in outline or separator not in _SEPARATORS:
+            parts.append(np.fromiter(_quoted_widths(block, text, separator, rows), np.int32))
+        else:
+            ends = np.flatnonzero(np.frombuffer(outline + b"\n", np.uint8) == ord("\n"))
+            parts.append(np.diff(ends, prepend=-1))
+        rows, widest = rows + len(parts[-1]), max(widest, int(parts[-1].max()))
+        limits.check_shape(rows - HEAD_ROWS, widest)
+    return np.concatenate(parts) if parts else np.ones(1, dtype=int)
+
+
+def _quoted_widths(block: str, rest: TextIO, separator: str, above: int) -> Iterator[int]:
+    """Where quotes may hide separators or line ends. The last row may run on into `rest`."""
+    lines, usual = io.StringIO(block), 0
+    for row, line in enumerate(lines, above + 1):
         width = line.count(separator) + 1
-        if separator == " " or ('"' in line and (width != usual or line.count('"') % 2)):
-            record = next(
-                csv.reader(chain([line], lines), delimiter=separator, skipinitialspace=True)
-            )
-            _refuse_swallowed_rows(record, separator, usual, len(widths) + 1)
-            width = len(record)
-        widths.append(width)
+        if separator == " " or '"' in line:
+            record = next(_records(chain([line], lines, rest), separator))
+            _refuse_swallowed_rows(record, separator, usual, row)
+            width = max(len(record), 1)
         usual = width
-        if width > widest or not len(widths) % 4096:
-            widest = max(widest, width)
-            limits.check_shape(len(widths) - HEAD_ROWS, widest)
-    return np.array(widths or [1], dtype=np.int32).clip(min=1)
+        yield width
 
 
 def _refuse_swallowed_rows(record: list[str], separator: str, usual: int, row: int) -> None:

@@ -263,5 +263,6 @@ def _answers(column: FileColumn, choice: ColumnChoice, gaps: Flags) -> dict[int,
 def read_words(meanings: Meanings) -> None:
     """Identifiers and free text: a value only tells one entry from another."""
     words = meanings.column.cells.words
-    meanings.gaps = meanings.gaps | meanings.by_entry([w.casefold() in GAP_WORDS for w in words])
+    for entry in np.flatnonzero(meanings.spelling.unanswered):
+        meanings.gaps[entry] |= words[entry].casefold() in GAP_WORDS
     meanings.values[:] = np.where(meanings.gaps, np.nan, np.arange(len(meanings.values)))

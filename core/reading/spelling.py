@@ -54,7 +54,8 @@ class Spelling:
         """By entry: says "not known" in a column of numbers or dates."""
         cells = self.column.cells
         flags = np.zeros(cells.entries, dtype=bool)
-        flags[: len(cells.words)] = [w.casefold() in GAP_WORDS_AMONG_NUMBERS for w in cells.words]
+        found = map(GAP_WORDS_AMONG_NUMBERS.__contains__, map(str.casefold, cells.words))
+        flags[: len(cells.words)] = np.fromiter(found, bool)
         return flags
 
     @cached_property

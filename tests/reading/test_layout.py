@@ -131,6 +131,13 @@ def test_what_turns_up_only_in_a_later_chunk(read, monkeypatch):
     assert shown(table, "Level")[4200] == "0.5"
 
 
+def test_a_cell_of_several_lines_may_straddle_two_blocks(read, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 7)
+    table = read(HEADER + BODY.replace("Female", '"Female,\n\npregnant"') + "P5,60,Male,70,1\n")
+    assert shown(table, "Sex")[1] == "Female, pregnant"
+    assert [fault.positions.tolist() for fault in table.sheet.faults] == [[4]]
+
+
 def test_a_large_file_of_whole_numbers_proves_no_decimal_mark(read, monkeypatch):
     monkeypatch.setattr(delimited, "_HEAD_CELLS", 1)
     table = read("ID;Count\n" + "".join(f"P{n};{n}\n" for n in range(200)) + "P200;1.234\n")
