@@ -10,12 +10,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.simulated import simulate
-from core.cohort import Cohort
 from core.estimators.compiled import cores, on_threads
 from core.learners.learner import Work
 from core.learners.refits import refit_on_halves, risk_range
 from core.progress import Meter
-from core.schema import Schema, Variable
 from core.setup import Setup
 from core.studies.catalogue import study_named
 from core.validate.budget import budget_for
@@ -38,8 +36,7 @@ def coverage(
 ) -> tuple[float, float]:
     """The share of new patients whose range holds their true risk, and the ranges' mean width."""
     simulated = simulate(patients + NEW_PATIENTS, variables, event_share, seed, linear=linear)
-    schema = Schema(tuple(Variable(str(index), "") for index in range(variables)))
-    cohort = Cohort(schema, simulated.values, simulated.outcome)[np.arange(patients)]
+    cohort = simulated.cohort()[np.arange(patients)]
     horizon = float(np.median(cohort.outcome.time[cohort.outcome.event]))
     work = Work((horizon,), budget_for("standard", patients), seed, 1, Meter())
     setup = Setup("risk", settings={"learner": learner})

@@ -6,9 +6,12 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats
-from core.cohort import TimeToEvent
+from core.cohort import Cohort, TimeToEvent
+from core.schema import Schema, Variable
 
 SHAPE, SCALE = 1.3, 1500.0  # of the Weibull baseline, in days
+
+REAL = 7  # of the candidates
 
 # patients, variables, share with the event
 BENCHMARK_SIZES = ((560, 73, 0.11), (2_473, 11, 0.50), (20_000, 30, 0.40))
@@ -22,6 +25,12 @@ class Simulated:
 
     def true_risk(self, horizon: float) -> Floats:
         return -np.expm1(-((horizon / SCALE) ** SHAPE) * np.exp(self.log_hazard))
+
+    def cohort(self) -> Cohort:
+        names = (f"Marker {index + 1}" for index in range(self.values.shape[1]))
+        return Cohort(
+            Schema(tuple(Variable(name, name) for name in names)), self.values, self.outcome
+        )
 
     def table(self) -> pd.DataFrame:
         """As a user's file would hold it. Every fourth variable is Yes or No."""
@@ -51,15 +60,34 @@ def simulate(
     Unless `linear`, the hazard also has a U-shaped term and an interaction.
     """
     random = np.random.default_rng(seed)
-    shared = random.normal(size=(patients, 1))
-    x = (0.9 * random.normal(size=(patients, max(variables, 5))) + 0.4 * shared).round(3)
-    x[:, 3::4] = x[:, 3::4] > 0.4
+    x = _variables(patients, max(variables, 5), random)
     log_hazard = 0.7 * x[:, 0] - 0.5 * x[:, 1] + 0.3 * x[:, 2] + 0.6 * x[:, 3]
     if not linear:
         log_hazard += 0.4 * (np.abs(x[:, 4]) - 0.8) + 0.3 * x[:, 0] * x[:, 1]
     log_hazard *= signal
+    return Simulated(x[:, :variables], follow_up(log_hazard, event_share, random), log_hazard)
+
+
+def simulate_candidates(patients: int, seed: int, signal: float = 1.0) -> Simulated:
+    """A rare disease's shape: 58 candidates. The first seven have hazard ratios of 1.4 to 1.8 a
+    standard deviation."""
+    random = np.random.default_rng(seed)
+    x = _variables(patients, 58, random)
+    real = x[:, :REAL] - x[:, :REAL].mean(axis=0)
+    log_hazard = signal * (real / real.std(axis=0)) @ [0.6, -0.55, 0.5, 0.45, -0.4, 0.4, 0.35]
+    return Simulated(x, follow_up(log_hazard, 0.7, random), log_hazard)
+
+
+def follow_up(log_hazard: Floats, event_share: float, random: np.random.Generator) -> TimeToEvent:
+    patients = len(log_hazard)
     event_time = SCALE * (random.exponential(size=patients) / np.exp(log_hazard)) ** (1 / SHAPE)
     censoring = random.uniform(0.2, 1.0, patients)
     censoring *= np.quantile(event_time / censoring, event_share)
-    outcome = TimeToEvent(np.ceil(np.minimum(event_time, censoring)), event_time <= censoring)
-    return Simulated(x[:, :variables], outcome, log_hazard)
+    return TimeToEvent(np.ceil(np.minimum(event_time, censoring)), event_time <= censoring)
+
+
+def _variables(patients: int, count: int, random: np.random.Generator) -> Floats:
+    shared = random.normal(size=(patients, 1))
+    x = (0.9 * random.normal(size=(patients, count)) + 0.4 * shared).round(3)
+    x[:, 3::4] = x[:, 3::4] > 0.4
+    return x

@@ -39,7 +39,7 @@ def assess(
     cautions += [
         f'"{name}" is unknown, and was taken as {value}.' for name, value in filled.items()
     ]
-    answer = {
+    answer: dict[str, object] = {
         "name": listing.name,
         "version": listing.version,
         "horizon": result.horizon,
@@ -51,6 +51,15 @@ def assess(
         "filled_in": filled,
         "cautions": cautions,
     }
+    if score := model.score:
+        (least,), (most,) = score.totals(result.given[None])
+        groups = score.groups[score.group_of(least) : score.group_of(most) + 1]
+        answer |= {
+            "points": int(least) if least == most else None,
+            "points_low": int(least),
+            "points_high": int(most),
+            "group": groups[0] if len(groups) == 1 else None,
+        }
     return Answer(answer, (Text(listing.identity), *patient_result(model, result)))
 
 

@@ -120,7 +120,10 @@ def setting_option(setting: Setting) -> click.Option:
         click.Choice(list(setting.choices)) if setting.choices else click.IntRange(*setting.limits)
     )
     words = setting.help + (f" By default {setting.default}." if setting.default else "")
-    return _option(f"--{setting.name.replace('_', '-')}", kind, words)
+    name = f"--{setting.name.replace('_', '-')}"
+    if setting.per_column:
+        return _option(name, f"COL {'|'.join(setting.choices) or 'NUMBERS'}", words, many=True)
+    return _option(name, kind, words)
 
 
 def source_from(file: str, given: Given) -> Source:
@@ -129,14 +132,25 @@ def source_from(file: str, given: Given) -> Source:
 
 def setup_from(start: Setup, given: Given, settings: tuple[Setting, ...] = ()) -> Setup:
     """`start`, changed by every option that was given."""
-    chosen = {s.name: str(given[s.name]) for s in settings if given.get(s.name) is not None}
+    chosen, by_column = dict(start.settings), dict(start.column_settings)
+    for setting in (each for each in settings if given.get(each.name) not in (None, ())):
+        if setting.per_column:
+            by_column[setting.name] = by_column.get(setting.name, {}) | dict(given[setting.name])
+        else:
+            chosen[setting.name] = str(given[setting.name])
+    if given.get("exclude") and start.predictors and not given.get("predictors"):
+        dropped = {name.casefold() for name in given["exclude"]}
+        start = replace(
+            start, predictors=tuple(n for n in start.predictors if n.casefold() not in dropped)
+        )
     return replace(
         _updated(start, given),
         reading=_reading(start.reading, given),
         include=_filters(given) or (() if given.get("all_rows") else start.include),
         outcome=_follow_up(start.outcome, given),
         design=_updated(start.design, given),
-        settings=start.settings | chosen,
+        settings=chosen,
+        column_settings=by_column,
     )
 
 

@@ -7,6 +7,7 @@ import click
 from cli.models import version_option
 from cli.output import Answer, answering, spare
 from core.blocks import Text
+from core.report.document import ReportKind
 from models_store.store import Store
 
 
@@ -18,16 +19,19 @@ from models_store.store import Store
     required=True,
     help="A .pdf or .html file.",
 )
-@click.option("--facts", is_flag=True, help="Only the one-page facts sheet.")
+@click.option("--facts", "kind", flag_value="facts", help="Only the one-page facts sheet.")
+@click.option("--card", "kind", flag_value="card", help="Only the one-page score card.")
 @version_option
 @answering
-def report(name: str, out: Path, facts: bool, version: int | None, store_path: Path) -> Answer:
+def report(
+    name: str, out: Path, kind: ReportKind | None, version: int | None, store_path: Path
+) -> Answer:
     """Write a model's full report."""
     from gui.printing import write_document  # the window's own charts; the rest needs no Qt
 
     spare(out, store_path)
     store = Store(store_path)
     listing = store.find(name, version)
-    write_document(store.report(listing, facts), out)
+    write_document(store.report(listing, kind or "full"), out)
     answer = {"name": listing.name, "version": listing.version, "out": str(out)}
     return Answer(answer, [Text(f'Wrote "{out}".')])

@@ -13,6 +13,7 @@ from core.blocks import Text
 from core.pipeline import train_from_file
 from core.report.measures import performance_table
 from core.report.model_page import facts
+from core.report.score_tab import points_table
 from core.setup import Setup
 from core.studies.catalogue import questions
 from core.study import Question
@@ -42,8 +43,9 @@ def study_command(question: Question) -> click.Command:
         store = Store(store_path)
         store.check_can_save(given["name"])
         start = store.setup(store.find(like).id)[0] if like else Setup(question.study)
-        start = replace(start, study=question.study, example=False)
-        setup = options.setup_from(start, given, question.settings)
+        if start.study != question.study:
+            start = replace(start, study=question.study, settings={}, column_settings={})
+        setup = options.setup_from(replace(start, example=False), given, question.settings)
         source = options.source_from(file, given)
         with progress_bar() as progress:
             training = train_from_file(source, setup, threads, progress)
@@ -52,6 +54,7 @@ def study_command(question: Question) -> click.Command:
             Text(f'Stored "{listing.name}", version {listing.version}.'),
             *facts(model).blocks,
             performance_table(model.validation, model.setup),
+            *([points_table(model.schema, model.score)] if model.score else []),
             *(Text(f'Left out "{name}": {why}') for name, why in model.left_out.items()),
             *(
                 Text(str(p), "caution" if p.severity == "caution" else "plain")

@@ -1,8 +1,6 @@
 """A trained model applied to one patient, or to a list of them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from difflib import get_close_matches
 
 import numpy as np
 
@@ -13,6 +11,7 @@ from core.estimators.compiled import cores, on_threads, shares
 from core.explain.shap_values import shap_values
 from core.learners.refits import risk_range
 from core.model import TrainedModel
+from core.points import PointsScore, span
 from core.prediction import Assessment, Form, RiskCurve
 from core.problems import Problem, Refusal, refusal
 from core.progress import Meter
@@ -78,6 +77,7 @@ def score_list(
 ) -> tuple[list[str], Iterator[list[Cell]]]:
     """The columns and rows of the results, in the list's order, made a share at a time."""
     columns = [f"risk_{typed}" for typed in model.setup.horizons]
+    columns += ["points", "group"] if model.score else []
     if explain:
         columns += ["shap_baseline", *(f"shap_{name}" for name in model.schema.names)]
     count, variables = patients.values.shape
@@ -88,6 +88,8 @@ def score_list(
             given = patients.values[share]
             numbers = _numbers(model, given, explain).tolist()
             notes = _notes(model, given)
+            if model.score:
+                _add_points(model.score, given, len(model.horizons), numbers, notes)
             for place, note, cells in zip(range(count)[share], notes, numbers, strict=True):
                 note = patients.refused.get(place, note)
                 scored = place not in patients.refused and note != ALL_UNKNOWN
@@ -106,6 +108,19 @@ def _numbers(model: TrainedModel, given: Floats, explain: bool) -> Floats:
         return risk
     shap = shap_values(model.predictor, given, model.background, model.horizons[0], threads)
     return np.c_[risk, np.full(len(given), average_risk(model, model.horizons[0])), shap]
+
+
+def _add_points(
+    score: PointsScore, given: Floats, after: int, rows: list[list[Cell]], notes: list[str]
+) -> None:
+    """An unknown finding leaves the total empty, and the group too unless it cannot matter."""
+    least, most = score.totals(given)
+    lowest, highest = score.group_of(least), score.group_of(most)
+    for k, row in enumerate(rows):
+        group = score.groups[lowest[k]] if lowest[k] == highest[k] else None
+        row[after:after] = [int(least[k]) if least[k] == most[k] else None, group]
+        if least[k] < most[k] and notes[k] != ALL_UNKNOWN:
+            notes[k] += f" The total is {span(least[k], most[k])} points."
 
 
 def _notes(model: TrainedModel, given: Floats) -> list[str]:
@@ -129,10 +144,12 @@ def _cautions(schema: Schema, given: Floats) -> tuple[Problem, ...]:
 
 def _read_entries(schema: Schema, entries: dict[str, str]) -> Floats:
     """One row of values. Every mistake is reported at once."""
-    answers, problems = _by_variable(schema, entries)
-    values = np.full((1, len(schema.variables)), np.nan)
-    for index, text in answers.items():
+    values, answers, problems = np.full((1, len(schema.variables)), np.nan), set(), list[Problem]()
+    for name, text in entries.items():
         try:
+            if (index := schema.index(name)) in answers:
+                raise refusal("This is answered twice.", "Give it once.", column=name)
+            answers.add(index)
             values[0, index] = read_entry(schema.variables[index], text)
         except Refusal as refused:
             problems += refused.problems
@@ -144,27 +161,3 @@ def _read_entries(schema: Schema, entries: dict[str, str]) -> Floats:
     if np.isnan(values).all():
         raise refusal(ALL_UNKNOWN, "Enter what is known.")
     return values
-
-
-def _by_variable(schema: Schema, entries: dict[str, str]) -> tuple[dict[int, str], list[Problem]]:
-    """A variable answers to its name, in any letter case if that is unambiguous."""
-    exact = {name: index for index, name in enumerate(schema.names)}
-    loose: dict[str, list[int]] = {}
-    for name, index in exact.items():
-        loose.setdefault(name.casefold(), []).append(index)
-    answers, problems = dict[int, str](), []
-    for name, text in entries.items():
-        found = [exact[name]] if name in exact else loose.get(name.strip().casefold(), [])
-        problem = Problem("error", "This is answered twice.", "Give it once.", name)
-        if len(found) != 1:
-            near = [each for each in schema.names if each.casefold().startswith(name.casefold())]
-            near = near or get_close_matches(name, schema.names) or list(schema.names)
-            remedy = f"It asks for {listed(quoted(near))}."
-            problems.append(
-                replace(problem, message="The model has no such variable.", remedy=remedy)
-            )
-        elif found[0] in answers:
-            problems.append(problem)
-        else:
-            answers[found[0]] = text
-    return answers, problems

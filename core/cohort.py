@@ -1,5 +1,6 @@
 """Patients as arrays, ready for a learner."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from core.arrays import Flags, Floats, Integers
@@ -53,6 +54,10 @@ class Cohort:
         split_by = None if self.split_by is None else self.split_by[patients]
         values, outcome = self.values[patients], self.outcome[patients]
         return replace(self, values=values, outcome=outcome, split_by=split_by)
+
+    def of_variables(self, variables: Sequence[int]) -> "Cohort":
+        schema = Schema(tuple(self.schema.variables[index] for index in variables))
+        return replace(self, schema=schema, values=self.values[:, list(variables)])
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,14 @@ def read_number(text: str, *, column: str | None = None, field: str | None = Non
     return float(typed.replace(",", "."))
 
 
+def read_numbers(
+    text: str, *, column: str | None = None, field: str | None = None
+) -> tuple[float, ...]:
+    """Numbers with spaces or semicolons between. A comma inside a number is its decimal mark."""
+    parts = re.split(r"[,;]?\s+|;", text.strip().rstrip(",;"))
+    return tuple(read_number(part, column=column, field=field) for part in parts if part)
+
+
 def unseen_level(variable: Variable, text: str) -> tuple[str, str]:
     """The message and remedy for a level that training never saw."""
     known = ", ".join(f'"{level}"' for level in variable.levels)

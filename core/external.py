@@ -4,24 +4,32 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
+from core.blocks import Block, Section
 from core.cohort import Cohort, PatientFlow
 from core.learners.judging import scoring_times
+from core.learners.learner import Work
 from core.learners.recalibration import Recalibration
 from core.model import Examination, ExternalValidation, TrainedModel, Validation
 from core.pipeline import terms_of_work, train
+from core.points import PointsScore
 from core.problems import Problem, Refusal, refusal
 from core.progress import Meter, Report
 from core.reading.cohorts import match_cohort
 from core.reading.table import Table, read_table
+from core.report.cluster_charts import cluster_blocks
 from core.report.external_tab import external_section
+from core.report.score_tab import TITLE as SCORE_TAB
+from core.report.score_tab import fixed_trial, judge_score, points_table
 from core.report.scored import Scored
 from core.review import Review
 from core.setup import Design, Setup, Source
 from core.validate.overlap import already_seen, fingerprint
 from core.validate.performance import Predictions, measure
 
+TESTED = "Tested on another cohort"
 SEEN = "Already in the training cohort"
 
 
@@ -38,47 +46,59 @@ def validate_on_file(
     reading, judging, refitting = Meter(progress).split(0.2, 1, 2 if recalibrate_as else 0)
     reading.begin("Reading the file")
     setup = replace(setup, design=Design(), horizons=model.setup.horizons)
-    cohort, flow, problems = _unseen_cohort(model, trained_from, source, setup)
+    table = read_table(source, setup.reading)
+    whole = match_cohort(table, model.schema, setup)
+    known = [training_cohort(model, each) for each in (table, trained_from)]
+    training = [each for each in known if each is not None]
+    cohort, flow, problems = _unseen(*whole, training)
     reading.advance()
-    # The model says nothing of what happens later than its own cohort was followed.
-    cohort = replace(cohort, outcome=cohort.outcome.stopped_at(model.longest_horizon))
     judging.begin("Measuring performance")
-    work, name = terms_of_work(setup, len(cohort), threads, judging), Path(source.path).name
     with threadpool_limits(1):
-        times = scoring_times(cohort, model.horizons)
-        repeats = [Predictions(times, model.predictor.risk(cohort.values, times))]
-        terms = (model.horizons, work.budget.replicates, work.seed, work.threads)
-        estimates = measure(cohort.outcome, repeats, *terms).estimates
-        judging.advance(0.5)
-        words = f'applying the frozen model to "{name}"'
-        validation = Validation(
-            "Tested on another cohort", words, len(cohort), cohort.outcome.events, estimates
-        )
-        scored, today = Scored(setup, cohort, repeats, work), date.today().isoformat()
-        section = external_section(name, model, scored, validation, flow, problems)
+        work = terms_of_work(setup, len(cohort), threads, judging)
+        scored = replace(frozen_scores(model, cohort, work), setup=setup)
+        external, score = _examine(model, scored, Path(source.path).name, flow, problems, training)
     judging.advance()
-    external = ExternalValidation(name, today, flow, problems, validation, section)
     if recalibrate_as is None:
         return Examination(external, None)
     learner = Recalibration(model.predictor, model.refits, model.horizons[0], model.method)
-    local = replace(setup, name=recalibrate_as, example=model.setup.example)
     origin = Problem("note", f'Recalibrated from the model "{model.setup.name}".')
-    review = Review(local, (origin, *problems), flow=flow)
-    return Examination(external, train(cohort, review, threads, refitting, learner))
+    review = Review(replace(setup, name=recalibrate_as), (origin, *problems), flow=flow)
+    local = train(scored.cohort, review, threads, refitting, learner)
+    seen = (fingerprint(whole[0]), *model.fingerprints)
+    recalibrated = replace(local.model, fingerprints=seen)
+    if score is not None:
+        recalibrated = _with_local_score(recalibrated, score, scored)
+    return Examination(external, replace(local, model=recalibrated))
 
 
-def _unseen_cohort(
-    model: TrainedModel, trained_from: Source, source: Source, setup: Setup
+def frozen_scores(model: TrainedModel, cohort: Cohort, work: Work) -> Scored:
+    """The model says nothing of what happens later than its own cohort was followed."""
+    cohort = replace(cohort, outcome=cohort.outcome.stopped_at(model.longest_horizon))
+    times = scoring_times(cohort, model.horizons)
+    return Scored(
+        model.setup, cohort, [Predictions(times, model.predictor.risk(cohort.values, times))], work
+    )
+
+
+def training_cohort(model: TrainedModel, file: Table | Source) -> Cohort | None:
+    """The patients whom the model learned from, if this file still holds just them."""
+    reading = model.setup.reading
+    try:
+        table = read_table(file, reading) if isinstance(file, Source) else file
+        cohort = match_cohort(table, model.schema, model.setup)[0]
+    except Refusal:
+        return None
+    return cohort if fingerprint(cohort) in model.fingerprints else None
+
+
+def _unseen(
+    cohort: Cohort, flow: PatientFlow, problems: tuple[Problem, ...], training: list[Cohort]
 ) -> tuple[Cohort, PatientFlow, tuple[Problem, ...]]:
-    table = read_table(source, setup.reading)
-    cohort, flow, problems = match_cohort(table, model.schema, setup)
-    if (training := _training_cohort(model, trained_from, table)) is None:
-        message = (
-            "The training file has moved or changed, so shared patients could not be looked for."
-        )
+    if not training:
+        message = "The training file has moved or changed, so shared patients were not looked for."
         remedy = "Make sure that the model was trained on none of these patients."
         return cohort, flow, (*problems, Problem("caution", message, remedy))
-    seen = already_seen(training, cohort)
+    seen = np.any([already_seen(each, cohort) for each in training], axis=0)
     if not seen.any():
         return cohort, flow, problems
     cohort = cohort[~seen]
@@ -86,21 +106,42 @@ def _unseen_cohort(
         message = f"The model was trained on {seen.sum():,} of these {len(seen):,} patients."
         raise refusal(message, "Validate it on other patients.", field="include")
     excluded = flow.excluded | {SEEN: int(seen.sum())}
+    note = Problem("caution", f"{seen.sum():,} patients were left out: it was trained on them.")
     flow = PatientFlow(flow.rows, excluded, len(cohort), cohort.outcome.events)
-    note = Problem(
-        "caution", f"{seen.sum():,} patients were left out: the model was trained on them."
-    )
     return cohort, flow, (*problems, note)
 
 
-def _training_cohort(model: TrainedModel, trained_from: Source, table: Table) -> Cohort | None:
-    """Read again, from this very file if it holds them, or else from where they were."""
-    reading = model.setup.reading
-    for read in (lambda: table.reread(reading), lambda: read_table(trained_from, reading)):
-        try:
-            cohort = match_cohort(read(), model.schema, model.setup)[0]
-        except Refusal:
-            continue
-        if fingerprint(cohort) == model.fingerprint:
-            return cohort
-    return None
+def _examine(
+    model: TrainedModel,
+    scored: Scored,
+    name: str,
+    flow: PatientFlow,
+    problems: tuple[Problem, ...],
+    training: list[Cohort],
+) -> tuple[ExternalValidation, PointsScore | None]:
+    work, outcome, score = scored.work, scored.cohort.outcome, model.score
+    terms = (model.horizons, work.budget.replicates, work.seed, work.threads)
+    estimates = measure(outcome, scored.repeats, *terms).estimates
+    work.meter.advance(0.5)
+    words = f'applying the frozen model to "{name}"'
+    validation = Validation(TESTED, words, len(outcome), outcome.events, estimates)
+    of_score: tuple[Block, ...] = ()
+    if score is not None:
+        score = replace(score, apparent=False)
+        score, of_score = judge_score(model, score, fixed_trial(model, score, scored, words))
+        for cohort in training[:1]:
+            both = (model.predictor.blueprint.fill(each.values) for each in (cohort, scored.cohort))
+            of_score += cluster_blocks(
+                model.schema, next(both), next(both), "This cohort", work.seed
+            )
+    section = external_section(name, model, scored, validation, flow, problems, of_score)
+    found = (validation, section, score.performance if score else ())
+    return ExternalValidation(name, date.today().isoformat(), flow, problems, *found), score
+
+
+def _with_local_score(model: TrainedModel, score: PointsScore, scored: Scored) -> TrainedModel:
+    """The same points and cut-offs, with the risks that their groups had in the local cohort."""
+    basis = "the local patients, beside the model as it was before recalibration"
+    score, blocks = judge_score(model, score, fixed_trial(model, score, scored, basis))
+    section = Section(SCORE_TAB, (points_table(model.schema, score), *blocks))
+    return replace(model, score=score, sections=(section, *model.sections))

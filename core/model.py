@@ -6,6 +6,7 @@ from core.arrays import Floats
 from core.blocks import Section
 from core.cohort import PatientFlow
 from core.estimators.ensemble import Ensemble
+from core.points import PointsScore
 from core.prediction import Estimate
 from core.problems import Problem
 from core.risk_model import RiskModel
@@ -37,7 +38,7 @@ class TrainedModel:
     problems: tuple[Problem, ...]
     patients_needed: int | None  # by Riley's criteria
     case_mix: tuple[Summary, ...]
-    fingerprint: str  # of the cohort, to know it again
+    fingerprints: tuple[str, ...]  # of each cohort that it learned from, to know it again
     learner: str
     method: str  # how it was made, in sentences for a paper
     settings: dict[str, str]  # as tuned, in words
@@ -50,6 +51,7 @@ class TrainedModel:
     cohort_risk: Floats  # Kaplan-Meier, at `times`
     validation: Validation
     software: dict[str, str]
+    score: PointsScore | None = None
     sections: tuple[Section, ...] = ()  # the study's analyses
 
     @property
@@ -67,6 +69,7 @@ class ExternalValidation:
     problems: tuple[Problem, ...]
     validation: Validation
     section: Section
+    score_performance: tuple[Estimate, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -73,15 +73,18 @@ def train(
         seen = cohort[~plan.judges] if plan.sealed else cohort
         times = _curve_times(seen, setup, work.horizons)
         fitting.begin("Fitting and validating")
-        learner = learner or study.learner_for(setup)
+        learner = learner or study.learner_for(setup, cohort.schema)
         judged = fit_and_judge(learner, cohort, plan, replace(work, meter=fitting))
         evidence = _finish(
             cohort, seen, times, review, plan, judged, replace(work, meter=finishing)
         )
         analysing.begin("Drawing the charts")
         stored, apart = analysing.split(len(study.analyses), len(study.findings))
-        model = replace(evidence.model, sections=_analyse(study.analyses, evidence, stored))
-        return Training(model, _analyse(study.findings, evidence, apart))
+        model = study.complete(evidence)
+        sections = (*model.sections, *_analyse(study.analyses, evidence, stored))
+        return Training(
+            replace(model, sections=sections), _analyse(study.findings, evidence, apart)
+        )
 
 
 def terms_of_work(setup: Setup, patients: int, threads: int | None, meter: Meter) -> Work:
@@ -100,6 +103,10 @@ def _finish(
     work: Work,
 ) -> Evidence:
     fit, judges = judged.final, judged.held_out.outcome
+    candidates, held_out = cohort.schema.names, judged.held_out
+    if fit.kept is not None:
+        cohort, seen, held_out = (each.of_variables(fit.kept) for each in (cohort, seen, held_out))
+    passed_over = [name for name in candidates if name not in cohort.schema.names]
     refitting, measuring, explaining = work.meter.split(1, 1, 0.6)
     refitting.begin("Finding how sure the risks are")
     refits = refit_on_halves(fit, seen.outcome, replace(work, meter=refitting))
@@ -113,14 +120,14 @@ def _finish(
     assert review.flow is not None
     estimates = performance[fit.title].estimates
     model = TrainedModel(
-        setup=review.setup,
+        setup=replace(review.setup, predictors=candidates),
         schema=cohort.schema,
         flow=review.flow,
-        left_out=review.left_out,
+        left_out=review.left_out | dict.fromkeys(passed_over, "A candidate that was not selected."),
         problems=(*review.problems, *_fitting_notes(judged)),
         patients_needed=review.patients_needed,
         case_mix=case_mix(seen),
-        fingerprint=fingerprint(cohort),
+        fingerprints=(fingerprint(cohort),),
         learner=fit.title,
         method=fit.method,
         settings=fit.settings,
@@ -134,7 +141,7 @@ def _finish(
         validation=Validation(plan.status, plan.description, len(judges), judges.events, estimates),
         software=_software(),
     )
-    return Evidence(model, cohort, seen, judged, performance, explained, work)
+    return Evidence(model, cohort, seen, held_out, judged, performance, explained, work)
 
 
 def _analyse(

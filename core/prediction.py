@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from core.arrays import Floats
 from core.problems import Problem
 from core.schema import Schema
@@ -39,6 +41,11 @@ class Assessment:
     values: dict[str, float]  # what the model was given, gaps filled
     unknown: tuple[str, ...]
     cautions: tuple[Problem, ...]
+
+    @property
+    def given(self) -> Floats:
+        """The values as entered, with NaN for an unknown one."""
+        return np.array([np.nan if name in self.unknown else v for name, v in self.values.items()])
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,15 @@
 """The variables that a model asks for. A schema generates the patient form."""
 
 from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from core.problems import refusal
+
+MOST_OFFERED = 20
 Kind = Literal["number", "category", "date", "identifier", "text"]
 
 
@@ -37,9 +42,21 @@ class Variable:
 class Schema:
     variables: tuple[Variable, ...]
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(variable.name for variable in self.variables)
+
+    def index(self, name: str, field: str | None = None) -> int:
+        """A variable answers to its name, in any letter case if that is unambiguous."""
+        names, folded = self.names, name.strip().casefold()
+        if name in names:
+            return names.index(name)
+        near = [each for each in names if each.casefold().startswith(folded)]
+        if len(same := [each for each in near if len(each.casefold()) == len(folded)]) == 1:
+            return names.index(same[0])
+        offered = (near or get_close_matches(name, names) or names)[:MOST_OFFERED]
+        remedy = "It has " + ", ".join(f'"{each}"' for each in offered) + "."
+        raise refusal("The model has no such variable.", remedy, column=name, field=field)
 
 
 def show_number(value: float, digits: int = 10) -> str:

@@ -112,5 +112,6 @@ class Setup:
     effort: Effort = "standard"
     design: Design = field(default_factory=Design)
     settings: dict[str, str] = field(default_factory=dict)  # by `core.study.Setting.name`
+    column_settings: dict[str, dict[str, str]] = field(default_factory=dict)  # then by column
     seed: int = 1
     example: bool = False  # trained on an example cohort: not for clinical use

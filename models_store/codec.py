@@ -17,6 +17,7 @@ from core.estimators.layers import Layer
 from core.estimators.recalibrated import Recalibrated
 from core.estimators.trees import Trees
 from core.model import ExternalValidation, TrainedModel, Validation
+from core.points import GroupRisk, Item, PointsScore
 from core.prediction import Estimate
 from core.prepare.blueprint import Blueprint
 from core.prepare.gaps import GapModel
@@ -34,6 +35,9 @@ TYPES: dict[str, type] = {
     "validation": Validation,
     "external validation": ExternalValidation,
     "summary": Summary,
+    "points score": PointsScore,
+    "item": Item,
+    "group risk": GroupRisk,
     "recalibrated": Recalibrated,
     "estimate": Estimate,
     "problem": Problem,

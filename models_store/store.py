@@ -12,7 +12,7 @@ from sqlite_utils import Database
 from core.blocks import Section
 from core.model import Examination, ExternalValidation, TrainedModel, Training
 from core.problems import refusal
-from core.report.document import Document
+from core.report.document import Document, ReportKind
 from core.report.model_page import headline, model_page, question
 from core.report.model_report import model_report
 from core.report.wording import listed, quoted
@@ -82,8 +82,11 @@ class Store:
     def page(self, number: int) -> tuple[Section, ...]:
         return model_page(*self._everything(number))
 
-    def report(self, listing: Listing, facts_only: bool = False) -> Document:
-        return model_report(*self._everything(listing.id), listing.identity, facts_only)
+    def report(self, listing: Listing, kind: ReportKind) -> Document:
+        return model_report(*self._everything(listing.id), listing.identity, kind)
+
+    def training(self, number: int) -> Training:
+        return Training(self.load(number), self._part(number, "findings"))
 
     def validations(self, number: int) -> tuple[ExternalValidation, ...]:
         return self._parts(number, "validation")

@@ -1,7 +1,7 @@
 """Write the example cohorts: `python -m resources.make_examples`. Needs scikit-survival."""
 
 import pandas as pd
-from sksurv.datasets import load_gbsg2
+from sksurv.datasets import load_gbsg2, load_whas500
 
 from resources import EXAMPLES
 
@@ -25,5 +25,35 @@ def breast_cancer() -> pd.DataFrame:
     )
 
 
+def heart_attack() -> pd.DataFrame:
+    patients, outcome = load_whas500()
+    findings = {
+        "cvd": "Earlier cardiovascular disease",
+        "miord": "Earlier heart attack",
+        "afb": "Atrial fibrillation",
+        "sho": "Cardiogenic shock",
+        "chf": "Heart failure",
+        "av3": "Complete heart block",
+        "mitype": "Q waves",
+    }
+    return pd.DataFrame(
+        {
+            "Patient": range(1, len(patients) + 1),
+            "Follow-up (days)": outcome["lenfol"].astype(int),
+            "Status": ["Dead" if event else "Alive" for event in outcome["fstat"]],
+            "Age (years)": patients["age"].astype(int),
+            "Sex": patients["gender"].map({"0": "Male", "1": "Female"}),
+            "Heart rate (per minute)": patients["hr"].astype(int),
+            "Systolic pressure (mmHg)": patients["sysbp"].astype(int),
+            "Diastolic pressure (mmHg)": patients["diasbp"].astype(int),
+            "BMI (kg/m2)": patients["bmi"].round(1),
+            **{
+                name: patients[code].map({"0": "No", "1": "Yes"}) for code, name in findings.items()
+            },
+        }
+    )
+
+
 if __name__ == "__main__":
-    breast_cancer().to_csv(EXAMPLES / "breast_cancer.csv", index=False, lineterminator="\n")
+    for cohort in (breast_cancer, heart_attack):
+        cohort().to_csv(EXAMPLES / f"{cohort.__name__}.csv", index=False, lineterminator="\n")

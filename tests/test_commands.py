@@ -67,7 +67,7 @@ def test_assess(store):
         (["Age (years)=700", *PATIENT[1:]], "700 years is not plausible"),
         ([*PATIENT[:1], "Stage=IV", *PATIENT[2:]], '"I", "II", "III"'),
         (PATIENT[1:], 'No answer was given for "Age (years)"'),
-        (["Age=61", *PATIENT[1:]], 'It asks for "Age (years)"'),
+        (["Age=61", *PATIENT[1:]], 'It has "Age (years)"'),
         ([*PATIENT, "age (years)=62"], "answered twice"),
         ([*PATIENT, "61"], 'has no "="'),
         ([*PATIENT, "--horizon", "9999"], "longest supported"),

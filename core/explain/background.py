@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from core.arrays import Floats, Integers
+from core.estimators.ranks import mid_ranks
 from core.explain.tree_shap import MOST_BACKGROUND
 from core.risk_model import RiskModel
 from core.schema import Schema
@@ -29,20 +30,12 @@ def synthetic_background(
     levelled = np.array([bool(variable.levels) for variable in schema.variables])
     quantiles = np.quantile(cohort, SHARES, axis=0)
     quantiles[:, levelled] = np.quantile(cohort[:, levelled], SHARES, axis=0, method="nearest")
-    ranks = cohort.argsort(axis=0, kind="stable").argsort(axis=0) + 0.5
-    scores = ndtri(_tied_together(cohort, ranks) / len(cohort))
+    scores = ndtri(mid_ranks(cohort))
     scores -= scores.mean(axis=0)
     mixtures = random.normal(size=(CANDIDATES, MOST_BACKGROUND, len(cohort))) @ scores
     places = mixtures.argsort(axis=1, kind="stable").argsort(axis=1)
     pool = np.take_along_axis(quantiles, places.reshape(-1, cohort.shape[1]), axis=0)
     return pool[_matching(model.risk(pool, times) - mean_risk)]
-
-
-def _tied_together(cohort: Floats, ranks: Floats) -> Floats:
-    for column in range(cohort.shape[1]):
-        tie = np.unique(cohort[:, column], return_inverse=True)[1]
-        ranks[:, column] = (np.bincount(tie, ranks[:, column]) / np.bincount(tie))[tie]
-    return ranks
 
 
 def _matching(errors: Floats) -> Integers:

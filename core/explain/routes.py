@@ -4,13 +4,16 @@ A route starts at a background row. Each step switches one whole variable to the
 or back again.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import beta
 
 from core.arrays import Flags, Floats, Integers
+from core.estimators.compiled import shares
 
+CELLS_AT_ONCE = 1_000_000
 STEPS = 1024  # for each background row, or one order and its reverse if that is more
 
 
@@ -46,6 +49,23 @@ def plan_routes(variables: int, rows: int, seed: int, steps: int = STEPS) -> Rou
     # Switching back in the same order passes through the sets of the reverse order.
     direction = np.tile(np.repeat([1.0, -1.0], variables), pairs)
     return Routes(variables, np.tile(orders, 2).reshape(rows, -1), direction, None)
+
+
+def black_box_shap(
+    output: Callable[[Floats], Floats],
+    design: Floats,
+    background: Floats,
+    variable: Integers,
+    routes: Routes,
+) -> Floats:
+    """Patients x variables, of any function of rows, in a few batched calls."""
+    known = np.array([routes.known(row) for row in range(len(background))])[:, :, variable]
+    shap = np.empty((len(design), routes.variables))
+    for some in shares(len(design), 1 + len(design) * known.size // CELLS_AT_ONCE):
+        rows = np.where(known, design[some, None, None], background[:, None])
+        outputs = output(rows.reshape(-1, design.shape[1])).reshape(rows.shape[:-1])
+        shap[some] = np.reshape([routes.shap(each) for each in outputs], shap[some].shape)
+    return shap
 
 
 def _every_set(variables: int, rows: int) -> Routes:

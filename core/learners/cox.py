@@ -83,28 +83,34 @@ class _Path:
 
 
 def search_elastic_net(rows: Rows, meter: Meter) -> Search:
-    # The largest chance effect among the columns, in units of the root of the events
-    chance = math.sqrt(2 * math.log(rows.design.shape[1] + 1))
+    columns = rows.design.shape[1]
     if (sample := tuning_rows(rows)) is None:
-        crowding = min(1.0, rows.design.shape[1] / rows.outcome.events) ** 0.5
-        return untuned(ElasticNet(chance * (0.3 + 0.7 * crowding) / 0.7, 0.5))
+        crowding = min(1.0, columns / rows.outcome.events) ** 0.5
+        return untuned(ElasticNet(_chance(columns) * (0.3 + 0.7 * crowding) / 0.7, 0.5))
     steps = int(np.clip(rows.budget.trials, 14, 40))
-    shares = np.geomspace(0.05, 0.5 if steps < 40 else 1, max(2, rows.budget.trials // steps))
-    paths = [
-        [
-            ElasticNet(each, share)
-            for each in np.geomspace(2 * chance / share, WEAKEST, steps).tolist()
-        ]
-        for share in shares.tolist()
-    ]
-    return search_by_folds(paths, sample, 5, steps // 5, meter, _fitter)
+    paths = elastic_net_paths(columns, rows.budget.trials, steps)
+    return search_by_folds(paths, sample, 5, steps // 5, meter, path_fitter)
+
+
+def elastic_net_paths(columns: int, trials: int, steps: int) -> list[list[ElasticNet]]:
+    """For each of two lasso shares or more, penalties from strong to weak."""
+    shares = np.geomspace(0.05, 0.5 if steps < 40 else 1, max(2, trials // steps)).tolist()
+    strengths = {
+        share: np.geomspace(2 * _chance(columns) / share, WEAKEST, steps) for share in shares
+    }
+    return [[ElasticNet(each, share) for each in strengths[share].tolist()] for share in shares]
+
+
+def _chance(columns: int) -> float:
+    """The largest effect that chance gives any of the columns, in roots of the events."""
+    return math.sqrt(2 * math.log(columns + 1))
 
 
 def search_plain_cox(rows: Rows, meter: Meter) -> Search:
     return untuned(PlainCox())
 
 
-def _fitter(rows: Rows) -> Fitter:
+def path_fitter(rows: Rows) -> Fitter:
     return cast(Fitter, _Path(rows).fit)
 
 

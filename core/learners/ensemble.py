@@ -9,11 +9,11 @@ from core.arrays import Flags
 from core.cohort import Cohort
 from core.estimators.ensemble import Ensemble, Member
 from core.estimators.grid import time_grid
-from core.learners.cox import search_elastic_net, search_plain_cox
+from core.learners.cox import ElasticNet, search_elastic_net, search_plain_cox
 from core.learners.forest import search_forest
-from core.learners.learner import Fit, Work
+from core.learners.learner import Fit, Rival, Work
 from core.learners.network import search_network
-from core.learners.tuning import NotFitted, Rows, Search
+from core.learners.tuning import NotFitted, Rows, Search, untuned
 from core.prepare.blueprint import learn_blueprint
 from core.problems import refusal
 from core.progress import Meter
@@ -43,6 +43,9 @@ NETWORK = Method(
     search_network,
     0.35,
 )
+NO_EFFECT = Method(
+    "No predictor", "one risk for everyone", lambda *_: untuned(ElasticNet(1e9, 1)), 1
+)
 
 
 def forest_method(fixed: dict[str, Any]) -> Method:
@@ -53,16 +56,16 @@ def forest_method(fixed: dict[str, Any]) -> Method:
 
 @dataclass(frozen=True)
 class EnsembleLearner:
-    """Plain Cox regression is always fitted beside the members, to be compared with."""
-
     members: tuple[Method, ...]
     gaps_from_others: bool = True
+    beside_plain_cox: bool = True
 
     def fit(self, cohort: Cohort, work: Work) -> Fit:
         blueprint, left_out = learn_blueprint(cohort.schema, cohort.values, self.gaps_from_others)
         design, times = blueprint.design(cohort.values), time_grid(cohort.outcome, work.horizons)
         rows = Rows(design, cohort.outcome, times, work.budget, work.seed, work.threads)
-        searches, fitted = _fit_each(tuple(dict.fromkeys((*self.members, PLAIN_COX))), rows, work)
+        methods = (*self.members, PLAIN_COX) if self.beside_plain_cox else self.members
+        searches, fitted = _fit_each(tuple(dict.fromkeys(methods)), rows, work)
         titles = [member.title for member in self.members]
         members = tuple(_required(title, fitted[title]) for title in titles)
         title = titles[0] if len(titles) == 1 else "Ensemble"
@@ -71,7 +74,7 @@ class EnsembleLearner:
             some = replace(rows[patients], budget=work.budget, seed=work.seed, threads=work.threads)
             return Ensemble(tuple(searches[title].best.fit(some) for title in titles))
 
-        rivals = {
+        rivals: dict[str, Rival | str] = {
             name: each if isinstance(each, str) else RiskModel(blueprint, Ensemble((each,)))
             for name, each in fitted.items()
             if name != title

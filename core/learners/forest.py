@@ -57,16 +57,12 @@ class ForestSettings:
 def search_forest(rows: Rows, meter: Meter, fixed: dict[str, Any]) -> Search:
     """`fixed` holds the fields of `ForestSettings` that the user has set."""
     patients, columns = rows.design.shape
-    few = math.ceil(math.sqrt(columns))
-    many = min(max(few, math.ceil(columns / 2)), MOST_VARIABLES)
+    few, many = _variables(columns)
     if (sample := tuning_rows(rows)) is None:
         leaf_size = int(np.clip(math.sqrt(patients) / 2, SMALLEST_LEAF, LEAF_SIZES[-1]))
         return untuned(replace(ForestSettings(leaf_size, few), **fixed))
     candidates = [ForestSettings(size, count) for size in LEAF_SIZES for count in (few, many)]
-    random = np.random.default_rng(rows.seed)
-    while len(candidates) < rows.budget.trials:
-        size, count, cuts = np.exp(random.uniform(np.log([5, 1, 1]), np.log([60, many + 1, 17])))
-        candidates.append(ForestSettings(int(size), int(count), int(cuts)))
+    candidates += random_settings(columns, rows.budget.trials - len(candidates), rows.seed, 60)
     trials = tuple(dict.fromkeys(replace(each, **fixed) for each in candidates))
     scorer, losses = BrierScorer(sample.outcome, sample.times), []
     for trial in trials:
@@ -75,3 +71,16 @@ def search_forest(rows: Rows, meter: Meter, fixed: dict[str, Any]) -> Search:
         losses.append(scorer.losses(forest.out_of_bag_risk(sample.design, sample.times)).mean())
         meter.advance(1 / len(trials))
     return Search(trials, np.array(losses))
+
+
+def random_settings(columns: int, count: int, seed: int, largest_leaf: int) -> list[ForestSettings]:
+    """Leaf sizes, variables and cuts, each uniform on a log scale."""
+    least, most = [SMALLEST_LEAF, 1, 1], [largest_leaf, _variables(columns)[1] + 1, 17]
+    drawn = np.random.default_rng(seed).uniform(np.log(least), np.log(most), (max(count, 0), 3))
+    return [ForestSettings(*each) for each in np.exp(drawn).astype(int).tolist()]
+
+
+def _variables(columns: int) -> tuple[int, int]:
+    """Few and many to try at a split."""
+    few = math.ceil(math.sqrt(columns))
+    return few, min(max(few, math.ceil(columns / 2)), MOST_VARIABLES)

@@ -1,6 +1,7 @@
 """Risks for patients whom the fit never saw, from the whole pipeline."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +9,8 @@ from core.arrays import Floats
 from core.cohort import Cohort
 from core.estimators.compiled import on_threads
 from core.estimators.kaplan_meier import longest_horizon
-from core.learners.learner import Fit, Learner, Work
+from core.learners.learner import Fit, Learner, OnSome, Work
+from core.problems import Refusal
 from core.progress import Meter
 from core.validate.performance import Predictions
 from core.validate.splits import Plan, Split
@@ -26,14 +28,21 @@ class Judged:
     not_fitted: dict[str, str]  # rivals that some fold could not fit, and why
     idle_in_folds: dict[str, str]  # variables that said nothing in some fold, and why
     failed_trials: int
+    probes: dict[str, list[Predictions]]  # those that every fold had
+    readouts: Floats  # repeats x held-out patients
+    kept_in_folds: list[tuple[int, ...]]
 
 
 @dataclass(frozen=True)
 class _Fold:
+    """What is needed of a fold, without its models, which would fill the memory."""
+
     risks: dict[str, Floats | str]
+    probes: dict[str, Floats]
+    readout: Floats
     left_out: dict[str, str]
     failed_trials: int
-    fit: Fit | None
+    kept: tuple[int, ...]
 
 
 def fit_and_judge(learner: Learner, cohort: Cohort, plan: Plan, work: Work) -> Judged:
@@ -41,35 +50,59 @@ def fit_and_judge(learner: Learner, cohort: Cohort, plan: Plan, work: Work) -> J
     held_out = cohort[plan.judges]
     times = scoring_times(held_out, work.horizons)
     everyone = () if plan.sealed else (Split(np.zeros(len(cohort), bool)),)
-    splits = (*everyone, *plan.splits)
+    splits, final = (*everyone, *plan.splits), list[Fit]()
     threads = -(-work.threads // len(splits))
 
     def run(task: tuple[Split, Meter]) -> _Fold:
         split, meter = task
         fit = learner.fit(cohort[~split.held_out], replace(work, threads=threads, meter=meter))
-        values = cohort.values[split.held_out]
-        risks = {
-            title: model if isinstance(model, str) else model.risk(values, times)
-            for title, model in {fit.title: fit.model, **fit.rivals}.items()
-        }
-        return _Fold(risks, fit.left_out, fit.failed_trials, fit if split is splits[0] else None)
+        if split is splits[0]:
+            if fit.obstacle:
+                raise Refusal(fit.obstacle)
+            final.append(fit)
+        return _judge(fit, cohort.values[split.held_out], times)
 
     meters = work.meter.split(*((~split.held_out).sum() for split in splits))
-    folds = on_threads(run, zip(splits, meters, strict=True), work.threads)
-    assert folds[0].fit is not None
-    judging = folds[len(everyone) :]
-    reasons = {t: why for f in judging for t, why in f.risks.items() if isinstance(why, str)}
+    every_fit = on_threads(run, zip(splits, meters, strict=True), work.threads)
+    folds = every_fit[len(everyone) :]
+    reasons = {t: why for fold in folds for t, why in fold.risks.items() if isinstance(why, str)}
+
+    def predictions(risks: list[Any]) -> list[Predictions]:
+        return [Predictions(times, risk) for risk in _gather(risks, plan)]
+
     return Judged(
-        final=folds[0].fit,
+        final=final[0],
         held_out=held_out,
         predictions={
-            title: _gather([fold.risks[title] for fold in judging], plan, times)
-            for title in folds[0].risks
+            title: predictions([fold.risks[title] for fold in folds])
+            for title in every_fit[0].risks
             if title not in reasons
         },
         not_fitted=reasons,
-        idle_in_folds={name: why for fold in judging for name, why in fold.left_out.items()},
-        failed_trials=sum(fold.failed_trials for fold in folds),
+        idle_in_folds={name: why for fold in folds for name, why in fold.left_out.items()},
+        failed_trials=sum(fold.failed_trials for fold in every_fit),
+        probes={
+            title: predictions([fold.probes[title] for fold in folds])
+            for title in final[0].probes
+            if all(title in fold.probes for fold in folds)
+        },
+        readouts=_gather([fold.readout for fold in folds], plan),
+        kept_in_folds=[fold.kept for fold in folds],
+    )
+
+
+def _judge(fit: Fit, values: Floats, times: Floats) -> _Fold:
+    own = fit.model if fit.kept is None else OnSome(fit.kept, fit.model)
+    return _Fold(
+        risks={
+            title: model if isinstance(model, str) else model.risk(values, times)
+            for title, model in {fit.title: own, **fit.rivals}.items()
+        },
+        probes={title: model.risk(values, times) for title, model in fit.probes.items()},
+        readout=fit.readout(values) if fit.readout else np.full(len(values), np.nan),
+        left_out=fit.left_out,
+        failed_trials=fit.failed_trials,
+        kept=() if fit.obstacle else fit.kept or (),
     )
 
 
@@ -80,9 +113,10 @@ def scoring_times(cohort: Cohort, horizons: tuple[float, ...]) -> Floats:
     return np.unique(np.concatenate([*times, later[later > max(horizons)]]))
 
 
-def _gather(risks: list[Floats | str], plan: Plan, times: Floats) -> list[Predictions]:
+def _gather(by_split: list[Floats], plan: Plan) -> Floats:
+    """Repeats x held-out patients, with whatever further axes the splits' arrays have."""
     judges = plan.judges
-    gathered = np.empty((plan.splits[-1].repeat + 1, judges.sum(), len(times)))
-    for split, risk in zip(plan.splits, risks, strict=True):
-        gathered[split.repeat, split.held_out[judges]] = risk
-    return [Predictions(times, risk) for risk in gathered]
+    gathered = np.empty((plan.splits[-1].repeat + 1, judges.sum(), *by_split[0].shape[1:]))
+    for split, own in zip(plan.splits, by_split, strict=True):
+        gathered[split.repeat, split.held_out[judges]] = own
+    return gathered

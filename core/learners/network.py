@@ -35,5 +35,9 @@ def search_network(rows: Rows, meter: Meter) -> Search:
     if (sample := tuning_rows(rows)) is None:
         return untuned(Network(1.4 if rows.outcome.events < 10 * rows.design.shape[1] else 0.8))
     steps = max(4, rows.budget.trials // 10)
-    path = [Network(each) for each in np.geomspace(STRONGEST, WEAKEST, steps).tolist()]
-    return search_by_folds([path], sample, 3, max(1, steps // 5), meter)
+    folds = rows.budget.inner_folds
+    return search_by_folds([penalty_path(steps)], sample, folds, max(1, steps // 5), meter)
+
+
+def penalty_path(steps: int) -> list[Network]:
+    return [Network(each) for each in np.geomspace(STRONGEST, WEAKEST, steps).tolist()]

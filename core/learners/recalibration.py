@@ -15,7 +15,7 @@ from core.estimators.layers import Layer
 from core.estimators.partial_likelihood import RiskSets
 from core.estimators.recalibrated import Ranker, Recalibrated, prognostic_index
 from core.learners.ensemble import PLAIN_COX, EnsembleLearner
-from core.learners.learner import Fit, Work
+from core.learners.learner import Fit, Rival, Work
 from core.problems import Refusal
 from core.risk_model import RiskModel
 
@@ -42,7 +42,7 @@ class Recalibration:
             local = (self.horizon, design[patients], cohort.outcome[patients], times)
             return Ensemble(tuple(_recalibrate(member, *local) for member in members))
 
-        rivals: dict[str, RiskModel | str] = {ORIGINAL: self.original}
+        rivals: dict[str, Rival | str] = {ORIGINAL: self.original}
         try:
             rivals[PLAIN_COX.title] = EnsembleLearner((PLAIN_COX,)).fit(cohort, work).model
         except Refusal:

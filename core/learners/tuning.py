@@ -104,19 +104,20 @@ def search_by_folds(
     A path runs from the strongest penalty to the weakest, and is given up after `patience` trials
     in a row that are clearly worse than its best. `fitter` lets a fold's trials share work.
     """
-    fold = stratified_folds(rows.outcome, folds, np.random.default_rng(rows.seed))
-    fitters = [fitter(rows[fold != each]) for each in range(folds)]
-    held_out = [rows.design[fold == each] for each in range(folds)]
+    random, repeats = np.random.default_rng(rows.seed), rows.budget.inner_repeats
+    dealt = [stratified_folds(rows.outcome, folds, random) for _ in range(repeats)]
+    splits = [(repeat, fold == each) for repeat, fold in enumerate(dealt) for each in range(folds)]
+    fitters = [(fitter(rows[~held_out]), rows.design[held_out]) for _, held_out in splits]
     scorer = BrierScorer(rows.outcome, rows.times)
 
     def loss(trial: Trial) -> float:
-        risk = np.empty((len(fold), len(rows.times)))
+        risks = np.empty((repeats, len(rows.design), len(rows.times)))
         try:
-            for each, fit in enumerate(fitters):
-                risk[fold == each] = fit(trial).risk(held_out[each], rows.times)
+            for split, (fit, unseen) in zip(splits, fitters, strict=True):
+                risks[split] = fit(trial).risk(unseen, rows.times)
         except NotFitted:
             return np.nan
-        return float(scorer.losses(risk).mean())
+        return float(np.mean([scorer.losses(risk) for risk in risks]))
 
     losses = []
     for path, part in zip(paths, meter.split(*map(len, paths)), strict=True):

@@ -41,6 +41,13 @@ def reading_choices(reading: Reading) -> str:
     return f"{'; '.join(parts)}." if parts else "As detected."
 
 
+def settings_chosen(setup: Setup) -> str:
+    parts = [f"{name} {value}" for name, value in setup.settings.items() if value]
+    for name, by_column in setup.column_settings.items():
+        parts += [f'{name} "{column}" {value}' for column, value in by_column.items()]
+    return "; ".join(parts) or "Defaults"
+
+
 def _filter(rule: RowFilter) -> str:
     parts = [" or ".join(quoted(rule.values))] if rule.values else []
     parts += [

@@ -30,7 +30,7 @@ def cohort(evidence: Evidence) -> Section:
         missing_table(everyone),
     ]
     if len(evidence.seen) < len(everyone):
-        held_out = case_mix(evidence.judged.held_out)
+        held_out = case_mix(evidence.held_out)
         blocks.append(case_mix_table(model.schema, model.case_mix, held_out, shown, "Hold-out"))
     return Section("Cohort", tuple(blocks))
 

@@ -1,8 +1,11 @@
 """A report as plain data, ready to be printed."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from core.blocks import Facts, Section
+
+ReportKind = Literal["full", "facts", "card"]
 
 
 @dataclass(frozen=True)

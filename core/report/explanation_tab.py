@@ -4,6 +4,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.blocks import Axis, Bar, Bars, Beeswarm, Block, Curves, Section, Series, Swarm
+from core.estimators.ranks import mid_ranks
 from core.report.evidence import Evidence
 from core.report.wording import duration, figure, listed
 from core.schema import Variable
@@ -73,12 +74,11 @@ def dependence(variable: Variable, values: Floats, shap: Floats) -> Block:
 def _swarm(variable: Variable, values: Floats, shap: Floats) -> Swarm:
     # In order of effect, so that nothing links a dot to the same patient's dot in another row.
     order = np.argsort(shap)
+    shade: Floats
     if levels := variable.levels:
         shade, ends = values / max(len(levels) - 1, 1), (levels[0], levels[-1])
     else:
-        ranked = np.sort(values)
-        middle = ranked.searchsorted(values) + ranked.searchsorted(values, side="right")
-        shade, ends = middle / (2 * len(values)), ("low", "high")
+        shade, ends = mid_ranks(values[:, None])[:, 0], ("low", "high")
     return Swarm(variable.label, shap[order], shade[order], ends)
 
 

@@ -19,6 +19,7 @@ def external_section(
     validation: Validation,
     flow: PatientFlow,
     problems: tuple[Problem, ...],
+    of_score: tuple[Block, ...],
 ) -> Section:
     horizon, shown = model.horizons[0], sorted(model.ranked[:MOST_VARIABLES])
     before = with_interval(model.validation.estimate("harrell_c"))
@@ -36,6 +37,7 @@ def external_section(
     blocks += [
         performance_table(validation, model.setup),
         case_mix_table(model.schema, model.case_mix, case_mix(scored.cohort), shown, "This cohort"),
+        *of_score,
         *performance_charts(scored, validation, model.ranked),
         flow_table(flow),
         missing_table(scored.cohort),

@@ -13,7 +13,8 @@ def methods_paragraph(model: TrainedModel) -> str:
     return (
         f"We modelled the risk that a patient {event_phrase(setup)} within {horizons}{entry}, in "
         f"{flow.patients:,} patients with {flow.events:,} events, from "
-        f"{len(model.schema.variables):,} predictors. {model.method} Performance was estimated by "
+        f"{len(setup.predictors or ()):,} candidate predictors. {model.method} Performance was "
+        "estimated by "
         f"{validation.description}; every step that learns from patients was repeated within each "
         "training set. We report Harrell's and Uno's C, the cumulative/dynamic AUC, "
         "the Brier score "

@@ -3,7 +3,7 @@
 from core.blocks import Block, Facts, Section, Table, Text
 from core.entry import seen_range
 from core.model import ExternalValidation, TrainedModel
-from core.report.choices import eligibility, outcome_definition, reading_choices
+from core.report.choices import eligibility, outcome_definition, reading_choices, settings_chosen
 from core.report.measures import calibration_in_words, ranking_in_words
 from core.report.wording import (
     duration,
@@ -35,7 +35,10 @@ def model_page(
         )
         for number, each in enumerate(validations, 1)
     )
-    closing = Section(OVERVIEW, (*_history(validations, model), Text(INTENDED_USE, "muted")))
+    closing = Section(
+        OVERVIEW,
+        (*_score(model, validations), *_history(validations, model), Text(INTENDED_USE, "muted")),
+    )
     for section in (facts(model), *model.sections, *findings, closing, *later, _recipe(model)):
         tabs[section.title] = (*tabs.get(section.title, ()), *section.blocks)
     return tuple(Section(title, blocks) for title, blocks in tabs.items() if blocks)
@@ -82,6 +85,22 @@ def facts(model: TrainedModel) -> Section:
     return Section(OVERVIEW, (example, sheet) if setup.example else (sheet,))
 
 
+def _score(model: TrainedModel, validations: tuple[ExternalValidation, ...]) -> tuple[Text, ...]:
+    if (score := model.score) is None:
+        return ()
+    groups = zip(score.groups, score.group_totals(), strict=True)
+    text = f"{listed([f'{name} risk is {totals}' for name, totals in groups])} points."
+    apparent = score.apparent and not validations
+    concordance = (
+        validations[-1].score_performance if score.apparent and validations else score.performance
+    )[0]
+    text += f" The score's own C is {with_interval(concordance)}"
+    if apparent:
+        text += ". It was edited, so that figure is apparent: validate it on other patients."
+        return (Text(text, "caution", "Points score"),)
+    return (Text(f"{text}, on unseen patients.", "plain", "Points score"),)
+
+
 def _history(validations: tuple[ExternalValidation, ...], model: TrainedModel) -> tuple[Table, ...]:
     rows = tuple(
         (
@@ -109,7 +128,7 @@ def _recipe(model: TrainedModel) -> Section:
         ("Validation", _sentence(model.validation.description)),
         (
             "Advanced settings",
-            ", ".join(f"{k} {v}" for k, v in model.setup.settings.items() if v) or "Defaults",
+            settings_chosen(model.setup),
         ),
         ("Effort", model.setup.effort.capitalize()),
         ("Seed", str(model.setup.seed)),

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 from core.blocks import Section, Text
 from core.model import ExternalValidation, TrainedModel
-from core.report.document import Document
+from core.problems import refusal
+from core.report.document import Document, ReportKind
 from core.report.methods import methods_paragraph
 from core.report.model_page import model_page, question
+from core.report.score_card import score_card
 from core.report.tripod import GAP, tripod_table
 
 
@@ -15,13 +17,19 @@ def model_report(
     findings: tuple[Section, ...],
     validations: tuple[ExternalValidation, ...],
     identity: str,
-    facts_only: bool = False,
+    kind: ReportKind,
 ) -> Document:
     """`identity` is the model's name, version and status, for the foot of every page."""
+    if kind == "card":
+        if model.score is None:
+            raise refusal(f'"{model.setup.name}" has no points score, so it has no card.')
+        return score_card(model, model.score, identity)
     overview, *others = model_page(model, findings, validations)
     facts = replace(overview, title="Model facts")
     gap = GAP.format("the source of the data, eligibility, and how the outcome was ascertained")
-    methods = Section("Methods", (Text(gap, "caution"), Text(methods_paragraph(model))))
+    methods = Section(
+        "Methods", (Text(gap, "caution", "Data and patients"), Text(methods_paragraph(model)))
+    )
     checklist = Section("Reporting guideline", (tripod_table(model, validations),))
-    sections = (facts,) if facts_only else (facts, methods, *others, checklist)
+    sections = (facts,) if kind == "facts" else (facts, methods, *others, checklist)
     return Document(model.setup.name, question(model), identity, sections)

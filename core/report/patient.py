@@ -3,6 +3,7 @@
 from core.blocks import Axis, Block, Curves, IconArray, Series, Step, Text, Waterfall
 from core.model import TrainedModel
 from core.prediction import Assessment
+from core.report.score_card import patient_points
 from core.report.wording import (
     duration,
     event_phrase,
@@ -28,6 +29,7 @@ def patient_result(model: TrainedModel, assessment: Assessment) -> tuple[Block, 
         Text(_range(assessment)),
         *(Text(str(caution), "caution") for caution in assessment.cautions),
         *_filled_in(model, assessment),
+        *_points(model, assessment),
         _icons(assessment, happened),
         _curve(model, assessment),
         _waterfall(model, assessment, within),
@@ -53,6 +55,12 @@ def _filled_in(model: TrainedModel, assessment: Assessment) -> tuple[Text, ...]:
     ]
     text = f"The model estimated {listed(filled)}."
     return (Text(text, "caution", "Unknown values"),) if filled else ()
+
+
+def _points(model: TrainedModel, assessment: Assessment) -> tuple[Block, ...]:
+    if model.score is None:
+        return ()
+    return patient_points(model, model.score, assessment.given, assessment.horizon)
 
 
 def _icons(assessment: Assessment, happened: str) -> IconArray:

@@ -18,7 +18,7 @@ def overview(evidence: Evidence) -> Section:
 def performance(evidence: Evidence) -> Section:
     model = evidence.model
     table = performance_table(model.validation, model.setup)
-    charts = performance_charts(evidence.scored, model.validation, model.ranked)
+    charts = performance_charts(evidence.scored, model.validation, evidence.ranked_candidates)
     return Section("Performance", (table, comparison_table(evidence), *charts))
 
 

@@ -1,5 +1,6 @@
 """Risks, times and outcomes in plain words."""
 
+import math
 import re
 from collections.abc import Iterable
 
@@ -82,6 +83,14 @@ def p_value(value: float | None, name: str = "") -> str:
         return f"{name} < 0.001" if name else "<0.001"
     shown = f"{value:.3f}" if value < 0.1 else f"{value:.2f}"
     return f"{name} = {shown}" if name else shown
+
+
+def risk_with_interval(risk: float, low: float | None, high: float | None) -> str:
+    if math.isnan(risk):
+        return "Not followed so long"
+    if low is None or high is None:
+        return percent(risk)
+    return f"{percent(risk)} ({percent(low)} to {percent(high)})"
 
 
 def listed(names: list[str], most: int = 12) -> str:

@@ -4,37 +4,47 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from core.learners.learner import Learner
+from core.model import TrainedModel
 from core.problems import refusal
-from core.report.evidence import Analysis
+from core.report.evidence import Analysis, Evidence
+from core.schema import Schema
 from core.setup import Setup
-from core.study import Question, Setting
+from core.study import Question
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Every setting of a study by name, checked, with its default where none was given."""
+
+    settings: dict[str, str]
+    by_column: dict[str, dict[str, str]]  # setting -> variable -> value
 
 
 @dataclass(frozen=True)
 class Study:
     question: Question
-    learner: Callable[[dict[str, str]], Learner]  # given every setting, defaults included
+    learner: Callable[[Choices], Learner]
     analyses: tuple[Analysis, ...]  # stored with the model
     findings: tuple[Analysis, ...]  # about individuals, so stored apart from it
+    # Adds to the model what is known only once it has been judged.
+    complete: Callable[[Evidence], TrainedModel] = lambda evidence: evidence.model
 
-    def learner_for(self, setup: Setup) -> Learner:
+    def learner_for(self, setup: Setup, schema: Schema | None = None) -> Learner:
+        """Given the predictors, the columns that settings name are checked against them."""
         known = {setting.name: setting for setting in self.question.settings}
-        for name in setup.settings.keys() - known.keys():
+        for name in (setup.settings | setup.column_settings).keys() - known.keys():
             raise refusal(f'"{name}" is not a setting of this study.', field="settings")
-        chosen = {name: setup.settings.get(name) or each.default for name, each in known.items()}
-        for name, value in chosen.items():
-            _check(known[name], value)
-        return self.learner(chosen)
-
-
-def _check(setting: Setting, value: str) -> None:
-    if not value or value in setting.choices:
-        return
-    low, high = setting.limits
-    if setting.choices:
-        remedy = f"Choose one of: {', '.join(setting.choices)}."
-    elif not (value.isdecimal() and low <= int(value) <= high):
-        remedy = f"Give a whole number from {low:,} to {high:,}."
-    else:
-        return
-    raise refusal(f'{setting.label} cannot be "{value}".', remedy, field=setting.name)
+        choices = Choices({}, {})
+        for name, setting in known.items():
+            if setting.per_column:
+                choices.by_column[name] = {
+                    schema.names[schema.index(column, name)] if schema else column: setting.checked(
+                        value
+                    )
+                    for column, value in setup.column_settings.get(name, {}).items()
+                }
+            else:
+                choices.settings[name] = setting.checked(
+                    setup.settings.get(name) or setting.default
+                )
+        return self.learner(choices)

@@ -1,55 +1,10 @@
 """How likely is the event, and when?"""
 
-from core.learners.ensemble import ELASTIC_NET, NETWORK, PLAIN_COX, EnsembleLearner, forest_method
 from core.report import cohort_tab, cox_tab, explanation_tab, performance_tab
 from core.setup import FollowUp, Setup
+from core.studies import members
 from core.studies.definition import Study
-from core.study import Example, Question, Setting
-
-SETTINGS = (
-    Setting(
-        "learner",
-        "Learner",
-        "The ensemble averages the elastic net, the forest and the network.",
-        "ensemble",
-        {
-            "ensemble": "Ensemble of three",
-            "elastic-net": "Elastic-net Cox regression",
-            "forest": "Survival forest",
-            "network": "Survival network",
-            "cox": "Plain Cox regression",
-        },
-    ),
-    Setting(
-        "gaps",
-        "Missing values",
-        "How a gap is filled, in training and for each new patient.",
-        "estimate",
-        {"estimate": "Estimate from the other values", "typical": "Median or commonest answer"},
-    ),
-    Setting(
-        "split_rule",
-        "Forest split rule",
-        "The statistic that a tree's splits maximise.",
-        "log-rank",
-        {"log-rank": "Log-rank", "log-rank-score": "Log-rank score"},
-    ),
-    Setting(
-        "sampling",
-        "Forest sampling",
-        "Which patients each tree is grown on.",
-        "without-replacement",
-        {
-            "without-replacement": "63% without replacement",
-            "with-replacement": "With replacement",
-            "none": "Everyone",
-        },
-    ),
-    Setting("leaf_size", "Patients a leaf", "The fewest in a tree's leaf.", limits=(5, 10_000)),
-    Setting("leaf_events", "Events a leaf", "The fewest in a tree's leaf.", limits=(0, 10_000)),
-    Setting("variables", "Variables a split", "How many a tree tries.", limits=(1, 10_000)),
-    Setting("cuts", "Cuts a variable", "How many a tree tries.", limits=(1, 256)),
-)
+from core.study import Example, Question
 
 EXAMPLE = Example(
     file="breast_cancer.csv",
@@ -86,22 +41,6 @@ EXAMPLE = Example(
 )
 
 
-def _learner(settings: dict[str, str]) -> EnsembleLearner:
-    sizes = ("leaf_size", "leaf_events", "variables", "cuts")
-    forest = forest_method(
-        {name: settings[name] for name in ("split_rule", "sampling")}
-        | {name: int(settings[name]) for name in sizes if settings[name]}
-    )
-    members = {
-        "ensemble": (ELASTIC_NET, forest, NETWORK),
-        "elastic-net": (ELASTIC_NET,),
-        "forest": (forest,),
-        "network": (NETWORK,),
-        "cox": (PLAIN_COX,),
-    }
-    return EnsembleLearner(members[settings["learner"]], settings["gaps"] == "estimate")
-
-
 STUDY = Study(
     Question(
         study="risk",
@@ -109,10 +48,10 @@ STUDY = Study(
         description="A patient's risk of death, relapse or another event over time, from what is "
         "known at one moment.",
         needs="One row a patient, with how long they were followed and whether the event happened.",
-        settings=SETTINGS,
+        settings=members.SETTINGS,
         example=EXAMPLE,
     ),
-    _learner,
+    lambda choices: members.ensemble_learner(choices.settings),
     analyses=(
         performance_tab.overview,
         performance_tab.performance,

@@ -16,6 +16,8 @@ class Budget:
     trees: int
     refits: int  # on halves of the cohort, for each patient's range
     replicates: int  # of the bootstrap
+    inner_folds: int = 3
+    inner_repeats: int = 1
     rows_to_tune: int = 8_000
     rows_per_tree: int = 25_000
 
@@ -34,6 +36,8 @@ def budget_for(effort: Effort, patients: int) -> Budget:
         trees=1_000,
         refits=40,
         replicates=10_000,
+        inner_folds=5,
+        inner_repeats=3 if patients < 600 else 1,
         rows_to_tune=16_000,
         rows_per_tree=50_000,
     )

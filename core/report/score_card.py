@@ -1,0 +1,96 @@
+"""A points score for one patient, and as a card to fill in with a pen."""
+
+import numpy as np
+
+from core.arrays import Floats
+from core.blocks import Block, Facts, Section, Table, Text
+from core.model import TrainedModel
+from core.points import Item, PointsScore, span
+from core.report.document import Document
+from core.report.wording import duration, event_phrase, risk_with_interval
+from core.schema import Variable
+
+BOX = "☐"
+
+
+def patient_points(
+    model: TrainedModel, score: PointsScore, given: Floats, horizon: float
+) -> tuple[Block, ...]:
+    """`given` has NaN for an unknown finding, which gets a range and never an estimate."""
+    (least,), (most,) = score.totals(given[None])
+    groups = range(score.group_of(least), score.group_of(most) + 1)
+    names = " or ".join(score.groups[k].lower() for k in groups)
+    happened = f"{event_phrase(model.setup)} within {duration(horizon, model.setup)}"
+    observed = "; ".join(
+        f"{score.groups[k].lower()}-risk group, {_observed(model, score, k, horizon)}"
+        for k in groups
+    )
+    basis = "training patients, so apparent" if score.apparent else "patients unseen in validation"
+    text = f"Share who {happened}: {observed} ({basis})."
+    if least < most:
+        text = f"An unknown finding could score anything in its range. {text}"
+    rows = [
+        (variable.label, variable.show(value), _points(item, value))
+        for variable, item, value in zip(
+            model.schema.variables, score.items, given.tolist(), strict=True
+        )
+    ]
+    rows.append(("Total", "", span(least, most)))
+    return (
+        Text(text, "plain", f"{span(least, most)} points: {names} risk"),
+        Table("Points for each finding", "", ("Finding", "Value", "Points"), tuple(rows)),
+    )
+
+
+def score_card(model: TrainedModel, score: PointsScore, identity: str) -> Document:
+    setup, horizon = model.setup, model.horizons[0]
+    findings = tuple(
+        (variable.title, _options(variable, item), f"{BOX} {_points(item, np.nan)}", "______")
+        for variable, item in zip(model.schema.variables, score.items, strict=True)
+        if any(item.points)
+    )
+    groups = tuple(
+        (totals, f"{BOX} {name}", _observed(model, score, k, horizon))
+        for k, (name, totals) in enumerate(zip(score.groups, score.group_totals(), strict=True))
+    )
+    use = (("For", setup.population), ("When", setup.moment), ("Patient and date", "_" * 50))
+    basis = "in the training patients, so they may flatter" if score.apparent else "in validation"
+    blocks = (
+        Facts("Use", tuple(fact for fact in use if fact[1])),
+        Table(
+            "Findings",
+            "Tick one box a line and write its points. If a finding is unknown, add up twice, with "
+            "its lowest and its highest points: the total lies between.",
+            ("Finding", "Value and its points", "If unknown", "Points"),
+            (*findings, ("Total", "", "", "______")),
+        ),
+        Table(
+            "Risk group",
+            f"Shares, with 95% intervals, as observed {basis}.",
+            (
+                "Total",
+                "Group",
+                f"Share who {event_phrase(setup)} within {duration(horizon, setup)}",
+            ),
+            groups,
+        ),
+        Text("The score supports clinical judgement. It gives no advice on treatment.", "muted"),
+    )
+    return Document(setup.name, "Score card", identity, (Section("Score card", blocks),))
+
+
+def _options(variable: Variable, item: Item) -> str:
+    pairs = zip(item.bin_names(variable), item.points, strict=True)
+    # An option must not break across lines.
+    return "     ".join(f"{BOX} {name} → {points}".replace(" ", "\u00a0") for name, points in pairs)
+
+
+def _points(item: Item, value: float) -> str:
+    if np.isnan(value):
+        return span(min(item.points), max(item.points))
+    return str(item.points[item.bins(np.array([value]))[0]])
+
+
+def _observed(model: TrainedModel, score: PointsScore, group: int, horizon: float) -> str:
+    seen, at = score.observed[group], model.times.searchsorted(horizon, side="right") - 1
+    return risk_with_interval(seen.risk[at], seen.low[at], seen.high[at])

@@ -1,0 +1,65 @@
+"""The settings of the survival ensemble, for the studies that are built on it."""
+
+from core.learners.ensemble import ELASTIC_NET, NETWORK, PLAIN_COX, EnsembleLearner, forest_method
+from core.study import Setting
+
+SETTINGS = (
+    Setting(
+        "learner",
+        "Learner",
+        "The ensemble averages the elastic net, the forest and the network.",
+        "ensemble",
+        {
+            "ensemble": "Ensemble of three",
+            "elastic-net": "Elastic-net Cox regression",
+            "forest": "Survival forest",
+            "network": "Survival network",
+            "cox": "Plain Cox regression",
+        },
+    ),
+    Setting(
+        "gaps",
+        "Missing values",
+        "How a gap is filled, in training and for each new patient.",
+        "estimate",
+        {"estimate": "Estimate from the other values", "typical": "Median or commonest answer"},
+    ),
+    Setting(
+        "split_rule",
+        "Forest split rule",
+        "The statistic that a tree's splits maximise.",
+        "log-rank",
+        {"log-rank": "Log-rank", "log-rank-score": "Log-rank score"},
+    ),
+    Setting(
+        "sampling",
+        "Forest sampling",
+        "Which patients each tree is grown on.",
+        "without-replacement",
+        {
+            "without-replacement": "63% without replacement",
+            "with-replacement": "With replacement",
+            "none": "Everyone",
+        },
+    ),
+    Setting("leaf_size", "Patients a leaf", "The fewest in a tree's leaf.", limits=(5, 10_000)),
+    Setting("leaf_events", "Events a leaf", "The fewest in a tree's leaf.", limits=(0, 10_000)),
+    Setting("variables", "Variables a split", "How many a tree tries.", limits=(1, 10_000)),
+    Setting("cuts", "Cuts a variable", "How many a tree tries.", limits=(1, 256)),
+)
+
+
+def ensemble_learner(settings: dict[str, str]) -> EnsembleLearner:
+    sizes = ("leaf_size", "leaf_events", "variables", "cuts")
+    forest = forest_method(
+        {name: settings[name] for name in ("split_rule", "sampling")}
+        | {name: int(settings[name]) for name in sizes if settings[name]}
+    )
+    members = {
+        "ensemble": (ELASTIC_NET, forest, NETWORK),
+        "elastic-net": (ELASTIC_NET,),
+        "forest": (forest,),
+        "network": (NETWORK,),
+        "cox": (PLAIN_COX,),
+    }
+    return EnsembleLearner(members[settings["learner"]], settings["gaps"] == "estimate")
