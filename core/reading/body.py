@@ -16,7 +16,7 @@ from core.setup import Source
 
 _MOST_NOTES = 50
 _COLUMNS_JUDGED = 300
-_WORDS_JUDGED = 20_000
+_WORDS_JUDGED = 5_000
 _LONGEST_LABEL = 80
 _TOTAL = re.compile(
     r"((grand|sub) ?)?totals?( .*)?|sum|summe|gesamt|mean|average|median|sd|std|min|max|count"

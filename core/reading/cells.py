@@ -35,7 +35,7 @@ _TYPOGRAPHY: dict[int, int | None] = {
 }
 _NEEDS_TIDYING = re.compile(r"[^!-&(-<>-~]")
 _KEPT_AS_TEXT = re.compile(r"""="(.*)"|'([-+]?[0-9][^']*)""")
-_FEW_ENTRIES = 1024  # or pandas makes a hash table as long as the column
+_SAMPLED = 10_000
 QUOTED_CELLS = 3
 LONGEST_QUOTE = 40
 
@@ -51,9 +51,10 @@ class Cells:
     @staticmethod
     def of(values: NDArray[Any], mark: DecimalMark | None = None) -> "Cells":
         """From numbers, or from objects of any type. Text is a number if plainly so by `mark`."""
-        codes, distinct = pd.factorize(values, size_hint=_FEW_ENTRIES)
-        if distinct.dtype.kind in "fiu" and _fit_floats(distinct):
+        if values.dtype.kind in "fiu" and _fit_floats(values):
+            codes, distinct = _coded(values)
             return Cells(_compact(codes + 1, len(distinct) + 1), [""], distinct + 0.0)
+        codes, distinct = pd.factorize(values)
         cells = distinct.tolist()
         plain = PLAIN_NUMBER[mark].fullmatch
         if set(map(type, cells)) == {str}:
@@ -217,7 +218,17 @@ def quoted(text: str) -> str:
 
 
 def _fit_floats(numbers: NDArray[Any]) -> bool:
-    return bool((np.abs(numbers) < 1e15).all())
+    return not (np.abs(numbers) >= 1e15).any()
+
+
+def _coded(numbers: NDArray[Any]) -> tuple[Integers, Floats]:
+    """Codes, with -1 for NaN, and the distinct numbers. Sorting beats hashing when most differ."""
+    if len(numbers) > _SAMPLED and 2 * len(np.unique(numbers[:_SAMPLED])) < _SAMPLED:
+        return pd.factorize(numbers)
+    # NaN would take NumPy off its vector sort.
+    distinct, codes = np.unique(np.fmax(numbers, -np.inf), return_inverse=True)
+    gaps = int(len(distinct) and distinct[0] == -np.inf)
+    return codes - gaps, distinct[gaps:]
 
 
 def _is_number(cell: object) -> bool:

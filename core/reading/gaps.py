@@ -29,8 +29,7 @@ _NEIGHBOURS = 10
 
 
 def is_usual_code(numbers: Floats) -> Flags:
-    nearest = np.searchsorted(_USUAL_CODES, numbers).clip(max=len(_USUAL_CODES) - 1)
-    return _USUAL_CODES[nearest] == numbers
+    return _USUAL_CODES[_USUAL_CODES[:-1].searchsorted(numbers)] == numbers
 
 
 def suspected_codes(numbers: Floats, counts: Integers) -> list[float]:
