@@ -126,15 +126,15 @@ def _widths(text: TextIO, separator: str) -> Integers:
 
 def _quoted_widths(block: str, rest: TextIO, separator: str, above: int) -> Iterator[int]:
     """Where quotes may hide separators or line ends. The last row may run on into `rest`."""
-    lines, usual = io.StringIO(block), 0
-    for row, line in enumerate(lines, above + 1):
-        width = line.count(separator) + 1
-        if separator == " " or '"' in line:
-            record = next(_records(chain([line], lines, rest), separator))
+    lines, usual, taken = io.StringIO(block).readlines(), 0, 0
+    records = csv.reader(chain(lines, rest), delimiter=separator, skipinitialspace=True)
+    for row, record in enumerate(records, above + 1):
+        if records.line_num > taken + 1:
             _refuse_swallowed_rows(record, separator, usual, row)
-            width = max(len(record), 1)
-        usual = width
-        yield width
+        usual, taken = len(record) or 1, records.line_num
+        yield usual
+        if taken >= len(lines):
+            return
 
 
 def _refuse_swallowed_rows(record: list[str], separator: str, usual: int, row: int) -> None:
