@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import click
-from core.reading.review import review
 
 from cli import options
 from cli.output import Answer, answering, problems_json, with_option
 from core.blocks import Block, Table, Text
+from core.reading.review import review
 from core.reading.table import read_table
 from core.review import ColumnSummary
 from core.schema import show_number
@@ -35,7 +35,9 @@ def inspect(file: str, store_path: Path, **given: Any) -> Answer:
     table = read_table(options.source_from(file, given), setup.reading)
     summary, checked = table.summary(), review(table, setup)
     has_outcome = setup.outcome != FollowUp()
-    problems = tuple(dict.fromkeys((*summary.problems, *(checked.problems if has_outcome else ()))))
+    # The review knows which columns are used, so its word on a cell replaces the reader's.
+    found = (*summary.problems, *(checked.problems if has_outcome else ()))
+    problems = tuple({(each.column, each.message): each for each in found}.values())
     answer = {
         "rows": summary.rows,
         "sheet": summary.source.sheet,

@@ -23,7 +23,6 @@ ROWS_IN_JSON = 1000
 OPTION_OF_FIELD = {
     "horizons": "horizon",
     "predictors": "predictor",
-    "columns": "column_missing",
 }
 
 

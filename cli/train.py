@@ -12,7 +12,7 @@ from cli.output import Answer, answering, progress_bar
 from core.blocks import Text
 from core.pipeline import train_from_file
 from core.report.measures import performance_table
-from core.report.model_page import facts
+from core.report.model_page import facts, left_out_table
 from core.report.score_tab import points_table
 from core.setup import Setup
 from core.studies.catalogue import questions
@@ -55,7 +55,7 @@ def study_command(question: Question) -> click.Command:
             *facts(model).blocks,
             performance_table(model.validation, model.setup),
             *([points_table(model.schema, model.score)] if model.score else []),
-            *(Text(f'Left out "{name}": {why}') for name, why in model.left_out.items()),
+            *left_out_table(model.left_out),
             *(
                 Text(str(p), "caution" if p.severity == "caution" else "plain")
                 for p in model.problems

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Flags, Floats
 from core.cohort import PatientList
 from core.entry import UNKNOWN, range_caution, read_entry
 from core.estimators.compiled import cores, on_threads, shares
@@ -20,7 +20,8 @@ from core.schema import Schema
 
 CELLS_AT_ONCE = 400_000
 EXPLAINED_AT_ONCE = 256
-ALL_UNKNOWN = "Nothing is known about this patient, so no risk is given."
+TOO_LITTLE = "Most of what the model relies on is unknown, so no risk is given."
+MOST_UNKNOWN = 2 / 3  # of the variables' importance
 
 Cell = str | float | None
 
@@ -38,6 +39,9 @@ def assess(
     """`entries` has an answer for every variable, as typed; "unknown" is an answer."""
     horizon = supported(model, model.horizons[0] if horizon is None else horizon)
     given = _read_entries(model.schema, entries)
+    if _too_little_known(model, given)[0]:
+        wanted = next(model.schema.variables[k] for k in model.ranked if np.isnan(given[0, k]))
+        raise refusal(TOO_LITTLE, f"{wanted.label} would help most.")
     values = model.predictor.blueprint.fill(given)
     times = np.union1d(model.times, [horizon])
     design, at = model.predictor.blueprint.design(values), np.searchsorted(times, horizon)
@@ -92,7 +96,7 @@ def score_list(
                 _add_points(model.score, given, len(model.horizons), numbers, notes)
             for place, note, cells in zip(range(count)[share], notes, numbers, strict=True):
                 note = patients.refused.get(place, note)
-                scored = place not in patients.refused and note != ALL_UNKNOWN
+                scored = place not in patients.refused and note != TOO_LITTLE
                 yield [patients.ids[place], *(cells if scored else [None] * len(cells)), note]
             meter.advance(len(given) / max(count, 1))
 
@@ -119,7 +123,7 @@ def _add_points(
     for k, row in enumerate(rows):
         group = score.groups[lowest[k]] if lowest[k] == highest[k] else None
         row[after:after] = [int(least[k]) if least[k] == most[k] else None, group]
-        if least[k] < most[k] and notes[k] != ALL_UNKNOWN:
+        if least[k] < most[k] and notes[k] != TOO_LITTLE:
             notes[k] += f" The total is {span(least[k], most[k])} points."
 
 
@@ -127,14 +131,20 @@ def _notes(model: TrainedModel, given: Floats) -> list[str]:
     variables, gaps = model.schema.variables, np.isnan(given)
     low, high = np.array([variable.seen or (-np.inf, np.inf) for variable in variables]).T
     outside, notes = (given < low) | (given > high), [""] * len(given)
+    too_little = _too_little_known(model, given)
     for row in np.flatnonzero((gaps | outside).any(axis=1)).tolist():
         parts = [
             str(range_caution(variables[k], given[row, k])) for k in np.flatnonzero(outside[row])
         ]
         if unknown := [variables[k].name for k in np.flatnonzero(gaps[row])]:
             parts.append(f"Unknown, so estimated: {listed(unknown)}.")
-        notes[row] = ALL_UNKNOWN if len(unknown) == len(variables) else " ".join(parts)
+        notes[row] = TOO_LITTLE if too_little[row] else " ".join(parts)
     return notes
+
+
+def _too_little_known(model: TrainedModel, given: Floats) -> Flags:
+    weight = model.importance + 1e-12  # so that, in a model with no effects, all count alike
+    return np.isnan(given) @ weight > MOST_UNKNOWN * weight.sum()
 
 
 def _cautions(schema: Schema, given: Floats) -> tuple[Problem, ...]:
@@ -158,6 +168,4 @@ def _read_entries(schema: Schema, entries: dict[str, str]) -> Floats:
         problems.append(Problem("error", message, f'Give each a value, or "{UNKNOWN}".'))
     if problems:
         raise Refusal(*problems)
-    if np.isnan(values).all():
-        raise refusal(ALL_UNKNOWN, "Enter what is known.")
     return values

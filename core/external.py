@@ -18,14 +18,16 @@ from core.points import PointsScore
 from core.problems import Problem, Refusal, refusal
 from core.progress import Meter, Report
 from core.reading.cohorts import match_cohort
+from core.reading.review import review
 from core.reading.table import Table, read_table
 from core.report.cluster_charts import cluster_blocks
 from core.report.external_tab import external_section
 from core.report.score_tab import TITLE as SCORE_TAB
 from core.report.score_tab import fixed_trial, judge_score, points_table
 from core.report.scored import Scored
+from core.report.wording import event_phrase
 from core.review import Review
-from core.setup import Design, Setup, Source
+from core.setup import DAYS_IN, Design, Setup, Source
 from core.validate.overlap import already_seen, fingerprint
 from core.validate.performance import Predictions, measure
 
@@ -45,9 +47,9 @@ def validate_on_file(
     """`setup` is the model's own, changed where this file is read or coded differently."""
     reading, judging, refitting = Meter(progress).split(0.2, 1, 2 if recalibrate_as else 0)
     reading.begin("Reading the file")
-    setup = replace(setup, design=Design(), horizons=model.setup.horizons)
     table = read_table(source, setup.reading)
-    whole = match_cohort(table, model.schema, setup)
+    whole = _matched(model, table, setup)
+    setup = _local_setup(model.setup, setup)
     known = [training_cohort(model, each) for each in (table, trained_from)]
     training = [each for each in known if each is not None]
     cohort, flow, problems = _unseen(*whole, training)
@@ -55,20 +57,57 @@ def validate_on_file(
     judging.begin("Measuring performance")
     with threadpool_limits(1):
         work = terms_of_work(setup, len(cohort), threads, judging)
-        scored = replace(frozen_scores(model, cohort, work), setup=setup)
+        scored = frozen_scores(model, cohort, work)
         external, score = _examine(model, scored, Path(source.path).name, flow, problems, training)
     judging.advance()
     if recalibrate_as is None:
         return Examination(external, None)
     learner = Recalibration(model.predictor, model.refits, model.horizons[0], model.method)
     origin = Problem("note", f'Recalibrated from the model "{model.setup.name}".')
-    review = Review(replace(setup, name=recalibrate_as), (origin, *problems), flow=flow)
-    local = train(scored.cohort, review, threads, refitting, learner)
+    intake = Review(replace(setup, name=recalibrate_as), (origin, *problems), flow=flow)
+    local = train(scored.cohort, intake, threads, refitting, learner)
     seen = (fingerprint(whole[0]), *model.fingerprints)
     recalibrated = replace(local.model, fingerprints=seen)
     if score is not None:
         recalibrated = _with_local_score(recalibrated, score, scored)
     return Examination(external, replace(local, model=recalibrated))
+
+
+def review_against(model: TrainedModel, table: Table, setup: Setup) -> Review:
+    """As `review`, for a cohort to validate on: its outcome first, then its predictors."""
+    found = review(table, replace(setup, horizons=(), predictors=()))
+    shown = replace(found, candidates=(), patients_needed=None)
+    try:
+        matched = _matched(model, table, found.setup)
+        if (training := training_cohort(model, table)) is not None:
+            matched = _unseen(*matched, [training])
+    except Refusal as refused:
+        return replace(shown, problems=refused.problems, flow=None)
+    return replace(shown, problems=matched[2], flow=matched[1])
+
+
+def _matched(
+    model: TrainedModel, table: Table, setup: Setup
+) -> tuple[Cohort, PatientFlow, tuple[Problem, ...]]:
+    """The cohort in the model's terms, with follow-up in the model's time unit."""
+    trained = model.setup.outcome
+    unit = setup.outcome.time_unit or trained.time_unit
+    assert unit and trained.time_unit
+    factor = DAYS_IN[unit] / DAYS_IN[trained.time_unit]
+    typical = trained.typical_time and trained.typical_time / factor
+    follow_up = replace(setup.outcome, time_unit=unit, typical_time=typical)
+    cohort, flow, problems = match_cohort(table, model.schema, replace(setup, outcome=follow_up))
+    if factor == 1:
+        return cohort, flow, problems
+    old = cohort.outcome
+    # Rounded, so that follow-up which closes at a horizon still ends exactly there.
+    time, entry = (
+        (each * factor).round(9)
+        for each in (old.time, old.time if old.entry is None else old.entry)
+    )
+    outcome = replace(old, time=time, entry=None if old.entry is None else entry)
+    note = Problem("note", f"Follow-up was converted from {unit} to {trained.time_unit}.")
+    return replace(cohort, outcome=outcome), flow, (*problems, note)
 
 
 def frozen_scores(model: TrainedModel, cohort: Cohort, work: Work) -> Scored:
@@ -89,6 +128,21 @@ def training_cohort(model: TrainedModel, file: Table | Source) -> Cohort | None:
     except Refusal:
         return None
     return cohort if fingerprint(cohort) in model.fingerprints else None
+
+
+def _local_setup(trained: Setup, given: Setup) -> Setup:
+    """The model's wording, horizons and time unit, with how this file is read."""
+    unit, typical = trained.outcome.time_unit, trained.outcome.typical_time
+    return replace(
+        trained,
+        reading=given.reading,
+        id=given.id,
+        include=given.include,
+        leave_out_faulty=given.leave_out_faulty,
+        outcome=replace(given.outcome, time_unit=unit, typical_time=typical),
+        event_phrase=event_phrase(trained),
+        design=Design(),
+    )
 
 
 def _unseen(

@@ -45,7 +45,7 @@ class TrainedModel:
     predictor: RiskModel
     refits: tuple[Ensemble, ...]  # on halves of the cohort, for each patient's range
     background: Floats  # synthetic rows: the "average patient"
-    ranked: tuple[int, ...]  # the variables, from the largest mean absolute SHAP value down
+    importance: Floats  # by variable: the mean absolute SHAP value
     horizons: tuple[float, ...]
     times: Floats  # from zero to the longest supported horizon, for curves
     cohort_risk: Floats  # Kaplan-Meier, at `times`
@@ -53,6 +53,11 @@ class TrainedModel:
     software: dict[str, str]
     score: PointsScore | None = None
     sections: tuple[Section, ...] = ()  # the study's analyses
+
+    @property
+    def ranked(self) -> tuple[int, ...]:
+        """The variables, from the most important down."""
+        return tuple((-self.importance).argsort(kind="stable").tolist())
 
     @property
     def longest_horizon(self) -> float:

@@ -20,10 +20,10 @@ from core.learners.judging import Judged, fit_and_judge
 from core.learners.learner import Learner, Work
 from core.learners.refits import refit_on_halves
 from core.model import TrainedModel, Training, Validation
-from core.problems import Problem, refusal
+from core.problems import Problem, Refusal, refusal
 from core.progress import Meter, Report
 from core.reading.cohorts import build_cohort
-from core.reading.table import read_table
+from core.reading.table import Table, read_table
 from core.report.evidence import Analysis, Evidence
 from core.report.wording import duration, listed, quoted
 from core.review import Review
@@ -87,6 +87,18 @@ def train(
         )
 
 
+def design_problems(table: Table, setup: Setup) -> tuple[Problem, ...]:
+    """What `train` would refuse about the validation design, without fitting anything."""
+    try:
+        cohort, review = build_cohort(table, setup)
+        work = terms_of_work(review.setup, len(cohort), 1, Meter())
+        plan = plan_splits(cohort, setup.design, work.budget, work.seed)
+        _curve_times(cohort[~plan.judges] if plan.sealed else cohort, review.setup, work.horizons)
+    except Refusal as refused:
+        return refused.problems
+    return ()
+
+
 def terms_of_work(setup: Setup, patients: int, threads: int | None, meter: Meter) -> Work:
     horizons = tuple(read_number(typed, field="horizons") for typed in setup.horizons)
     budget = budget_for(setup.effort, patients)
@@ -134,7 +146,7 @@ def _finish(
         predictor=fit.model,
         refits=refits,
         background=background,
-        ranked=explained.ranked,
+        importance=explained.importance,
         horizons=work.horizons,
         times=times,
         cohort_risk=1 - kaplan_meier(seen.outcome).at(times),

@@ -97,6 +97,8 @@ def _item(
         item = scored_item(variable, new, values, shap)
     if points is None:
         return item
+    if not points.strip():
+        return scored_item(variable, item.edges, values, shap)
     given = _whole(points, name, "points")
     if len(given) != len(item.points):
         bins = listed(quoted(item.bin_names(variable)))

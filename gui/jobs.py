@@ -1,4 +1,4 @@
-"""Trainings: one runs at a time, in a process of its own, and the rest wait their turn."""
+"""Trainings and validations: one runs at a time, in its own process, and the rest wait."""
 
 import math
 import time
@@ -20,17 +20,28 @@ State = Literal["waiting", "running", "done", "failed", "cancelled"]
 FORECAST_SHARE, FORECAST_SECONDS = 0.05, 2.0
 
 
+@dataclass(frozen=True)
+class Examining:
+    model: Listing
+    recalibrate_as: str | None
+
+
 @dataclass(eq=False)
 class Job:
     source: Source
     setup: Setup
     patient: dict[str, str] = field(default_factory=dict)  # an example's, to fill in afterwards
+    examining: Examining | None = None  # makes it a validation, not a training
     state: State = "waiting"
     share: float = 0.0
     stage: str = "Starting"
     time_left: str = ""
     listing: Listing | None = None
     problems: tuple[Problem, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return f"Validating {self.examining.model.name}" if self.examining else self.setup.name
 
     @property
     def unfinished(self) -> bool:
@@ -67,11 +78,13 @@ class Jobs(QObject):
         job = self.unfinished[0]
         job.state, self._first_report, self._worker = "running", None, Worker()
         self._worker.call(tasks.give_way)
+        examining = job.examining
         self._worker.call(
-            tasks.train,
+            tasks.validate if examining else tasks.train,
             self._store,
             job.source,
             job.setup,
+            *((examining.model, examining.recalibrate_as) if examining else ()),
             done=lambda listing: self._end(job, "done", listing=listing),
             failed=lambda problems: self._end(job, "failed", problems=problems),
             progressed=lambda share, stage: self._advance(job, share, stage),

@@ -50,6 +50,9 @@ class Shelf(QObject):
         )
 
     def _set(self, listings: tuple[Listing, ...], problems: tuple[Problem, ...]) -> None:
-        if self.opening or (listings, problems) != (self.listings, self.problems):
+        before, after = (
+            [(each, each.status) for each in some] for some in (self.listings, listings)
+        )
+        if self.opening or (after, problems) != (before, self.problems):
             self.opening, self.listings, self.problems = False, listings, problems
             self.changed.emit()

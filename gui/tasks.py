@@ -5,13 +5,16 @@ The window imports this module only to name these functions, so each imports wha
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.blocks import Block, Section
+from core.points import PointsScore, ScoreEdits
 from core.prediction import Form
-from core.schema import Variable, show_number
+from core.report.document import ReportKind
+from core.schema import Schema, Variable, show_number
 from core.setup import Setup, Source
 from core.study import Example
 from models_store.listing import Listing
@@ -40,7 +43,7 @@ def setup(store: Path, listing: Listing) -> tuple[Setup, Source]:
 def form(store: Path, listing: Listing) -> Form:
     from core import assess
 
-    return assess.form(_model(store, listing))
+    return assess.form(stored_model(store, listing))
 
 
 def result(
@@ -49,7 +52,7 @@ def result(
     from core.assess import assess
     from core.report.patient import patient_result
 
-    model = _model(store, listing)
+    model = stored_model(store, listing)
     return patient_result(model, assess(model, entries, horizon))
 
 
@@ -77,6 +80,48 @@ def train(
     return opened.save(training, source)
 
 
+def validate(
+    store: Path,
+    source: Source,
+    setup: Setup,
+    listing: Listing,
+    recalibrate_as: str | None,
+    progress: Callable[[float, str], None],
+) -> Listing:
+    """The recalibrated model if there is one, and else the validated one."""
+    from core.external import validate_on_file
+
+    opened = _open(store)
+    opened.check_can_save(recalibrate_as or listing.name)
+    model, trained_from = opened.load(listing.id), opened.setup(listing.id)[1]
+    found = validate_on_file(model, trained_from, source, setup, recalibrate_as, progress=progress)
+    return opened.save_examination(listing.id, found, source) or opened.find(
+        listing.name, listing.version
+    )
+
+
+def report(store: Path, listing: Listing, kind: ReportKind, path: Path) -> Path:
+    from gui.printing import write_document
+
+    opened = _open(store)
+    write_document(opened.report(opened.find(listing.name, listing.version), kind), path)
+    return path
+
+
+def score(store: Path, listing: Listing) -> tuple[Schema, PointsScore] | None:
+    model = stored_model(store, listing)
+    return (model.schema, model.score) if model.score else None
+
+
+def edit_score(store: Path, listing: Listing, edits: ScoreEdits, file: str | None) -> Listing:
+    from core import rescoring
+
+    opened = _open(store)
+    source = opened.setup(listing.id)[1]
+    source = replace(source, path=file or source.path)
+    return opened.save(rescoring.edit_score(opened.training(listing.id), source, edits), source)
+
+
 def example() -> tuple[Source, Example]:
     from core.studies.catalogue import questions
 
@@ -92,7 +137,7 @@ def _open(store: Path) -> "Store":
 
 # By listing, not by id: a store restored from a backup may give an id to another model.
 @lru_cache(MODELS_KEPT)
-def _model(store: Path, listing: Listing) -> "TrainedModel":
+def stored_model(store: Path, listing: Listing) -> "TrainedModel":
     return _open(store).load(listing.id)
 
 

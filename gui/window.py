@@ -12,7 +12,7 @@ from core.problems import Problem, problems_of
 from core.setup import Setup, Source
 from core.study import Example
 from gui import tasks, theme
-from gui.jobs import Job, Jobs
+from gui.jobs import Examining, Job, Jobs
 from gui.pages.models import ModelsPage
 from gui.pages.patient import PatientPage
 from gui.pages.welcome import Welcome
@@ -24,6 +24,7 @@ from gui.widgets.job_card import JobCard
 from models_store.listing import Listing
 
 if TYPE_CHECKING:
+    from gui.wizard.validation import ValidationWizard
     from gui.wizard.wizard import Wizard
 
 PREFERRED_SIZE, SMALLEST_SIZE = QSize(1366, 860), QSize(940, 480)
@@ -38,6 +39,7 @@ class Window(QWidget):
         self.side_bar, self.welcome = SideBar(), Welcome(self.shelf)
         self.patient, self.models = PatientPage(self.shelf), ModelsPage(self.shelf)
         self._awaits_example = False  # asked for it, and has gone nowhere else since
+        self.validation: ValidationWizard | None = None  # takes the Models page's place while open
         self._pages = QStackedWidget()
         for page in (self.welcome, self.patient, self.models):
             self._pages.addWidget(page)
@@ -74,6 +76,8 @@ class Window(QWidget):
     def shut_down(self) -> None:
         self.jobs.shut_down()
         self.shelf.worker.stop()
+        if self.validation:
+            self.validation.shut_down()
         if "wizard" in vars(self):
             self.wizard.shut_down()
 
@@ -112,12 +116,13 @@ class Window(QWidget):
         self.patient.details_wanted.connect(self._open_model)
         self.models.assess_wanted.connect(self._assess)
         self.models.retrain_wanted.connect(self._reuse)
+        self.models.validation_wanted.connect(self._begin_validation)
 
     def _connect_card(self, card: JobCard) -> None:
         card.cancel_wanted.connect(self.jobs.cancel)
         card.assess_wanted.connect(lambda job: self._assess(job.listing, job.patient))
         card.model_wanted.connect(lambda job: self._open_model(job.listing))
-        card.setup_wanted.connect(lambda job: self._reuse(job.setup, job.source))
+        card.setup_wanted.connect(self._take_up_again)
         for taken_up in (card.assess_wanted, card.model_wanted):
             taken_up.connect(self.side_bar.dismiss)
 
@@ -127,7 +132,9 @@ class Window(QWidget):
         self.go_to(place)
 
     def _show_page(self) -> None:
-        page: QWidget = self.patient if self.place is Place.PATIENT else self.models
+        page: QWidget = (
+            self.patient if self.place is Place.PATIENT else self.validation or self.models
+        )
         if self.place is Place.NEW_MODEL:
             page = self.wizard
         elif not self.shelf.listings:
@@ -145,12 +152,40 @@ class Window(QWidget):
         self.go_to(Place.PATIENT)
 
     def _open_model(self, listing: Listing) -> None:
+        self._end_validation()
         self.go_to(Place.MODELS)
         self.models.open(listing)
 
     def _reuse(self, setup: Setup, source: Source) -> None:
         self.go_to(Place.NEW_MODEL)
         self.wizard.reuse(setup, source)
+
+    def _take_up_again(self, job: Job) -> None:
+        if job.examining:
+            self._begin_validation(job.examining.model, job.setup, job.source)
+        else:
+            self._reuse(job.setup, job.source)
+
+    def _begin_validation(self, model: Listing, setup: Setup, source: Source | None = None) -> None:
+        from gui.wizard.validation import ValidationWizard
+
+        self._end_validation()
+        self.validation = ValidationWizard(self.shelf.store, model, setup, source)
+        self.validation.validation_requested.connect(self._validate)
+        self.validation.cancelled.connect(self._end_validation)
+        self._pages.addWidget(self.validation)
+        self.go_to(Place.MODELS)
+
+    def _validate(self, source: Source, setup: Setup, examining: Examining) -> None:
+        self.jobs.submit(Job(source, setup, examining=examining))
+        self._end_validation()
+
+    def _end_validation(self) -> None:
+        if (validation := self.validation) is not None:
+            self.validation = None
+            self._show_page()
+            validation.shut_down()
+            validation.deleteLater()
 
     def _train(self, source: Source, setup: Setup) -> None:
         self.jobs.submit(Job(source, setup))
@@ -180,6 +215,8 @@ class Window(QWidget):
             self._update_welcome(job.problems)
             return
         self.shelf.add(job.listing)
+        if job.examining and self.models.model and self.models.model.listing == job.examining.model:
+            self.models.open(job.listing)  # what the page showed is out of date
         if job.patient and self._awaits_example:
             self._assess(job.listing, job.patient)
             self.side_bar.dismiss(job)

@@ -1,6 +1,6 @@
 """A stored model as lists show it, without loading it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,8 @@ class Listing:
     patients: int
     events: int
     headline: str  # "C 0.76 (0.71 to 0.81)"
-    status: str  # how it was validated, in a few words
+    # It changes when the model is validated again, and the listing is still the same model's.
+    status: str = field(compare=False)  # how it was validated, in a few words
     example: bool
     created: str  # ISO 8601, with the time zone
 

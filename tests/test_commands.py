@@ -71,7 +71,10 @@ def test_assess(store):
         ([*PATIENT, "age (years)=62"], "answered twice"),
         ([*PATIENT, "61"], 'has no "="'),
         ([*PATIENT, "--horizon", "9999"], "longest supported"),
-        ([each.split("=")[0] + "=unknown" for each in PATIENT], "Nothing is known"),
+        (
+            [each.split("=")[0] + "=unknown" for each in PATIENT[:4]] + ["Marker 5=1"],
+            "Age would help",
+        ),
     ],
 )
 def test_assess_refuses(store, answers, message):

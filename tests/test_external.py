@@ -146,3 +146,19 @@ def test_rotterdam_to_gbsg_reproduces_the_published_validation(tmp_path):
         ("e90", 5): 0.0746,
     }
     assert {key: found[key] for key in published} == pytest.approx(published, abs=0.0005)
+
+
+def test_follow_up_in_another_unit_is_converted_or_refused(store, tmp_path):
+    other = ward(300, seed=9)
+    expected = figures(run_json("validate", NAME, saved(other, tmp_path), store=store))
+    other["Follow-up (weeks)"] = other.pop("Follow-up (days)") / 7
+    file, time = saved(other, tmp_path), ("--time", "Follow-up (weeks)")
+    assert "weeks" in refused("validate", NAME, file, *time, store=store)
+    answer = run_json("validate", NAME, file, *time, "--time-unit", "weeks", store=store)
+    assert figures(answer) == pytest.approx(expected)
+
+
+def test_a_recalibrated_model_is_not_validated_on_its_local_patients(store, tmp_path):
+    file = saved(sicker(300), tmp_path)
+    run_json("validate", NAME, file, "--recalibrate", "Local", store=store)
+    assert "trained on 300" in refused("validate", "Local", file, store=store)

@@ -24,10 +24,6 @@ class Explained:
     def importance(self) -> Floats:
         return np.abs(self.shap).mean(axis=0)
 
-    @property
-    def ranked(self) -> tuple[int, ...]:
-        return tuple(np.argsort(-self.importance, kind="stable").tolist())
-
 
 def explain_cohort(
     model: RiskModel, values: Floats, background: Floats, horizon: float, seed: int, threads: int

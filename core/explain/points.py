@@ -17,7 +17,7 @@ from core.validate.curves import roc_curve
 from core.validate.performance import Predictions
 
 POINT = 0.25  # of log cumulative hazard
-MOST_BINS = 6
+MOST_BINS = 8
 THINNEST_BIN, FEWEST_IN_A_BIN = 0.05, 5
 THINNEST_GROUP = 0.15
 WINDOWS = np.linspace(0.02, 0.98, 25)  # shares of the patients, between which an edge is sought

@@ -16,7 +16,7 @@ CHANGE = "Change in risk (percentage points)"
 
 def importance(evidence: Evidence) -> Section:
     model, explained = evidence.model, evidence.explained
-    size, variables = 100 * explained.importance, model.schema.variables
+    size, variables = 100 * model.importance, model.schema.variables
     leaders = listed([variables[index].label for index in model.ranked[:3]])
     bars = Bars(
         "Which variables matter most",

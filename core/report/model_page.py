@@ -10,10 +10,12 @@ from core.report.wording import (
     event_phrase,
     listed,
     percent,
+    rounded_down,
     with_interval,
 )
 
 OVERVIEW = "Overview"
+MOST_NAMED = 100
 MOST_IN_HISTORY = 3  # so that the facts keep to one page
 INTENDED_USE = (
     "The model supports clinical judgement and does not replace it. It is not a certified medical "
@@ -77,7 +79,8 @@ def facts(model: TrainedModel) -> Section:
         ("How right the risks are", calibration_in_words(model.validation, horizon)),
         (
             "When not to use it",
-            f"Past {duration(model.longest_horizon, setup)}; for patients or values unlike the "
+            f"Past {duration(rounded_down(model.longest_horizon), setup)}; for patients or "
+            "values unlike the "
             "cohort's; or in another hospital before it has been validated there.",
         ),
     )
@@ -141,15 +144,24 @@ def _recipe(model: TrainedModel) -> Section:
         tuple((v.label, "; ".join(v.levels) or seen_range(v)) for v in model.schema.variables),
     )
     blocks: list[Block] = [Facts("How it was made", entries), predictors]
-    if model.left_out:
-        reading = "These columns of the file are not predictors."
-        blocks.append(Table("Left out", reading, ("Column", "Why"), tuple(model.left_out.items())))
+    blocks += left_out_table(model.left_out)
     if model.problems:
         rows = tuple((problem.severity.capitalize(), str(problem)) for problem in model.problems)
         blocks.append(
             Table("Checks", "What the checks found before training.", ("Kind", "Finding"), rows)
         )
     return Section("Details", tuple(blocks))
+
+
+def left_out_table(reasons: dict[str, str]) -> list[Table]:
+    """Columns that share a reason share a row."""
+    columns: dict[str, list[str]] = {}
+    for name, why in reasons.items():
+        columns.setdefault(why, []).append(name)
+    rows = tuple((listed(names, MOST_NAMED), why) for why, names in columns.items())
+    return [Table("Left out", "These columns are not predictors.", ("Column", "Why"), rows)] * bool(
+        rows
+    )
 
 
 def _sentence(words: str) -> str:

@@ -38,10 +38,10 @@ def patient_result(model: TrainedModel, assessment: Assessment) -> tuple[Block, 
 
 
 def _range(assessment: Assessment) -> str:
-    decimals = int(assessment.risk < 0.1)
+    decimals = int(assessment.low < 0.1)
     low, high = percent(assessment.low, decimals), percent(assessment.high, decimals)
     return (
-        f"Risk {percent(assessment.risk, decimals)}, range {low} to {high}. The range shows "
+        f"Risk {percent(assessment.risk, 1)}, range {low} to {high}. The range shows "
         "how much the risk varies when the model is refitted on resampled cohorts. It does not "
         "cover differences between hospitals."
     )

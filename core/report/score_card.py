@@ -7,10 +7,12 @@ from core.blocks import Block, Facts, Section, Table, Text
 from core.model import TrainedModel
 from core.points import Item, PointsScore, span
 from core.report.document import Document
+from core.report.model_page import question
 from core.report.wording import duration, event_phrase, risk_with_interval
 from core.schema import Variable
 
-BOX = "☐"
+BOX, BLANK = "☐", "_____"
+ABREAST = 4
 
 
 def patient_points(
@@ -21,14 +23,14 @@ def patient_points(
     groups = range(score.group_of(least), score.group_of(most) + 1)
     names = " or ".join(score.groups[k].lower() for k in groups)
     happened = f"{event_phrase(model.setup)} within {duration(horizon, model.setup)}"
-    observed = "; ".join(
-        f"{score.groups[k].lower()}-risk group, {_observed(model, score, k, horizon)}"
+    observed = " and ".join(
+        f"{_observed(model, score, k, horizon)} of the {score.groups[k].lower()}-risk group"
         for k in groups
     )
-    basis = "training patients, so apparent" if score.apparent else "patients unseen in validation"
-    text = f"Share who {happened}: {observed} ({basis})."
+    basis = "Among the training patients (apparent)" if score.apparent else "In validation"
+    text = f"{basis}, {observed} {happened}."
     if least < most:
-        text = f"An unknown finding could score anything in its range. {text}"
+        text = f"{text} An unknown finding could score anything in its range."
     rows = [
         (variable.label, variable.show(value), _points(item, value))
         for variable, item, value in zip(
@@ -44,11 +46,10 @@ def patient_points(
 
 def score_card(model: TrainedModel, score: PointsScore, identity: str) -> Document:
     setup, horizon = model.setup, model.horizons[0]
-    findings = tuple(
-        (variable.title, _options(variable, item), f"{BOX} {_points(item, np.nan)}", "______")
-        for variable, item in zip(model.schema.variables, score.items, strict=True)
-        if any(item.points)
-    )
+    pairs = zip(model.schema.variables, score.items, strict=True)
+    findings = [
+        line for variable, item in pairs if any(item.points) for line in _lines(variable, item)
+    ]
     groups = tuple(
         (totals, f"{BOX} {name}", _observed(model, score, k, horizon))
         for k, (name, totals) in enumerate(zip(score.groups, score.group_totals(), strict=True))
@@ -59,10 +60,11 @@ def score_card(model: TrainedModel, score: PointsScore, identity: str) -> Docume
         Facts("Use", tuple(fact for fact in use if fact[1])),
         Table(
             "Findings",
-            "Tick one box a line and write its points. If a finding is unknown, add up twice, with "
+            "Tick one box for each finding and write its points. If a finding is unknown, add "
+            "up twice, with "
             "its lowest and its highest points: the total lies between.",
-            ("Finding", "Value and its points", "If unknown", "Points"),
-            (*findings, ("Total", "", "", "______")),
+            ("Finding", "Value: points", *[""] * (ABREAST - 1), "Unknown", "Points"),
+            (*findings, ("Total", *[""] * (ABREAST + 1), BLANK)),
         ),
         Table(
             "Risk group",
@@ -76,13 +78,16 @@ def score_card(model: TrainedModel, score: PointsScore, identity: str) -> Docume
         ),
         Text("The score supports clinical judgement. It gives no advice on treatment.", "muted"),
     )
-    return Document(setup.name, "Score card", identity, (Section("Score card", blocks),))
+    return Document(setup.name, question(model), identity, (Section("Score card", blocks),))
 
 
-def _options(variable: Variable, item: Item) -> str:
+def _lines(variable: Variable, item: Item) -> list[tuple[str, ...]]:
+    """A box for each bin, four abreast. The first line has the finding and the place to write."""
     pairs = zip(item.bin_names(variable), item.points, strict=True)
-    # An option must not break across lines.
-    return "     ".join(f"{BOX} {name} → {points}".replace(" ", "\u00a0") for name, points in pairs)
+    options = [f"{BOX} {name}: {points}" for name, points in pairs]
+    options += [""] * (-len(options) % ABREAST)
+    lines = [("", *options[k : k + ABREAST], "", "") for k in range(0, len(options), ABREAST)]
+    return [(variable.title, *lines[0][1:-2], f"{BOX} {_points(item, np.nan)}", BLANK), *lines[1:]]
 
 
 def _points(item: Item, value: float) -> str:

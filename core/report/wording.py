@@ -39,6 +39,12 @@ def duration(time: float, setup: Setup) -> str:
     return f"{show_number(time)} {unit[:-1] if time == 1 else unit}".strip()
 
 
+def rounded_down(time: float) -> float:
+    """To three digits, or to a whole number if that has more."""
+    scale = 10 ** max(0, 2 - math.floor(math.log10(time)))
+    return math.floor(time * scale + 1e-9) / scale
+
+
 def time_axis_title(setup: Setup) -> str:
     return f"Time ({setup.outcome.time_unit})"
 

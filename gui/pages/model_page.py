@@ -1,28 +1,44 @@
 """One stored model: its facts in plain words, then a tab for each further section."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QPushButton, QTabWidget, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QTabWidget, QWidget
 
 from core.blocks import Section
+from core.points import PointsScore
 from core.problems import Problem
+from core.report.document import ReportKind
+from core.schema import Schema
 from gui import tasks
+from gui.pages.score_editor import ScoreEditor
 from gui.shelf import Shelf
 from gui.theme import GAP, MARGIN, PAGE_MARGIN
 from gui.widgets.block_view import BlockList
 from gui.widgets.controls import any_width, button, column, label, row, scrolling
+from gui.widgets.inputs import show_line
 from gui.widgets.model_labels import NOT_FOR_CLINICAL_USE, SUPERSEDED, flag, trained_on
 from gui.widgets.notice import ProblemList
+from gui.widgets.saving import ask_where_to_save
 from gui.worker import Call
 from models_store.listing import Listing
+
+REPORTS: dict[ReportKind, str] = {
+    "full": "Full report",
+    "facts": "Facts sheet",
+    "card": "Score card",
+}
+FORMATS = {".pdf": "PDF document", ".html": "Web page"}
 
 
 class ModelPage(QWidget):
     closed = Signal()
     assess_wanted = Signal(Listing)
     retrain_wanted = Signal(object, object)  # Setup, Source
+    validation_wanted = Signal(Listing, object)  # and its Setup
+    version_added = Signal(Listing)
 
     def __init__(self, shelf: Shelf, listing: Listing) -> None:
         super().__init__()
@@ -34,25 +50,37 @@ class ModelPage(QWidget):
         self._calls: list[Call] = []
         self._actions = row()
         self._loading = label("Opening the model…", "muted")
-        self.retrain = self.add_action("Retrain with this set-up", self._retrain)
+        self.saved = label(role="muted")
+        self.saved.hide()
+        self._score: tuple[Schema, PointsScore] | None = None
+        self.edit = self.add_action("Edit the score…", self._edit_score)
+        self.edit.hide()
+        self.report = self.add_action("Save report…", self._offer_reports)
+        self.validate = self.add_action("Validate on another cohort", self._validate)
+        self.retrain = self.add_action("Retrain", self._retrain)
         self.assess = self.add_action("Assess a patient", self._assess, "primary")
-        layout = column(self._header(), self.problems, self._loading, self.tabs)
+        layout = column(self._header(), self.problems, self.saved, self._loading, self.tabs)
         layout.setContentsMargins(PAGE_MARGIN, GAP + 4, PAGE_MARGIN, 0)
         layout.setStretchFactor(self.tabs, 1)
         self.setLayout(layout)
         self.setAccessibleName(listing.name)
         QShortcut(QKeySequence(Qt.Key.Key_Escape), self, self.closed.emit)
         self.ask(tasks.page, self._show_sections)
+        self.ask(tasks.score, self._take_score)
 
     def add_action(self, text: str, pressed: Callable[[], object], role: str = "") -> QPushButton:
         action = button(text, pressed, role)
         self._actions.addWidget(action)
         return action
 
-    def ask(self, task: Callable[..., object], done: Callable[..., None]) -> None:
+    def ask(
+        self, task: Callable[..., object], done: Callable[..., None], *arguments: object
+    ) -> None:
         """Run a task on this model. A refusal is shown under the header."""
         self.problems.show_problems(())
-        self._calls.append(self._shelf.ask(task, self.listing, done=done, failed=self._fail))
+        self._calls.append(
+            self._shelf.ask(task, self.listing, *arguments, done=done, failed=self._fail)
+        )
 
     def discard(self) -> None:
         for call in self._calls:
@@ -81,7 +109,34 @@ class ModelPage(QWidget):
 
     def _fail(self, problems: tuple[Problem, ...]) -> None:
         self._loading.hide()
+        self.saved.hide()
         self.problems.show_problems(problems)
+
+    def save_report(self, kind: ReportKind) -> None:
+        if path := ask_where_to_save(self, f"{self.listing.name} {REPORTS[kind].lower()}", FORMATS):
+            self.ask(tasks.report, lambda _: show_line(self.saved, f'Saved "{path}".'), kind, path)
+            show_line(self.saved, "Saving…")
+
+    def _offer_reports(self) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for kind, words in REPORTS.items():
+            if kind != "card" or self._score:
+                menu.addAction(words, partial(self.save_report, kind))
+        menu.popup(self.report.mapToGlobal(self.report.rect().bottomLeft()))
+
+    def _take_score(self, score: tuple[Schema, PointsScore] | None) -> None:
+        self._score = score
+        self.edit.setVisible(score is not None)
+
+    def _edit_score(self) -> None:
+        if self._score:
+            editor = ScoreEditor(self.window(), self._shelf, self.listing, *self._score)
+            editor.saved.connect(self.version_added)
+            editor.open()
+
+    def _validate(self) -> None:
+        self.ask(tasks.setup, lambda stored: self.validation_wanted.emit(self.listing, stored[0]))
 
     def _assess(self) -> None:
         self.assess_wanted.emit(self.listing)

@@ -91,6 +91,7 @@ class PatientPage(QWidget):
 
     def _follow_shelf(self) -> None:
         if self.listing is not None and self.listing in self._shelf.listings:
+            self.listing = self._shelf.listings[self._shelf.listings.index(self.listing)]
             self.chooser.show_model(self.listing, self._form)
         elif self._shelf.listings:
             self.use(self._shelf.listings[0])

@@ -5,11 +5,10 @@ from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 
-from PySide6.QtCore import QPoint, QStandardPaths, Qt, QTimer, Signal
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QFileDialog, QFrame, QLabel, QMenu, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QMenu, QWidget
 
 from core.blocks import Bars, Beeswarm, Block, Chart, Curves, Facts, IconArray, Table, Text
 from core.problems import problems_of
@@ -21,6 +20,7 @@ from gui.charts.table_view import TableView
 from gui.theme import GAP, MARGIN
 from gui.widgets.controls import button, card, clear, column, label, row
 from gui.widgets.notice import ProblemList, notice
+from gui.widgets.saving import ask_where_to_save
 
 FORMATS = {".png": "PNG picture", ".svg": "SVG drawing", ".csv": "CSV table"}
 TWO_ABREAST = 940  # pixels
@@ -95,14 +95,8 @@ class BlockCard(QFrame):
         self._menu.setActiveAction(self._menu.actions()[0])
 
     def _export(self, suffix: str) -> None:
-        folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-        name = " ".join(re.findall(r"[\w-]+", self.block.title))[:80] or "Chart"
-        chosen, _ = QFileDialog.getSaveFileName(
-            self, "Export", str(Path(folder, name + suffix)), f"{FORMATS[suffix]} (*{suffix})"
-        )
-        if not chosen:
+        if (path := ask_where_to_save(self, self.block.title, {suffix: FORMATS[suffix]})) is None:
             return
-        path = Path(chosen if chosen.lower().endswith(suffix) else chosen + suffix)
         saver = ThreadPoolExecutor(1)
         saving = saver.submit(prepare_export(self.block, path))
         saver.shutdown(wait=False)

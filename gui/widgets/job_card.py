@@ -22,6 +22,7 @@ OUTCOMES = {
     "failed": ("Training failed", "error"),
     "cancelled": ("Cancelled", ""),
 }
+VALIDATING = {"done": "Finished", "failed": "Validation failed"}
 
 
 class JobCard(QFrame):
@@ -35,10 +36,10 @@ class JobCard(QFrame):
         super().__init__()
         self.job = job
         self.setProperty("role", "job")
-        name = any_width(label(job.setup.name, "strong"))
+        name = any_width(label(job.name, "strong"))
         self.stage = any_width(label(role="small"))
         self.detail = any_width(label(role="small"))
-        self.progress = progress_bar(f"{job.setup.name}: done")
+        self.progress = progress_bar(f"{job.name}: done")
         self.cancel = button("Cancel", lambda: self.cancel_wanted.emit(job), "quiet")
         self.assess = button("Assess", lambda: self.assess_wanted.emit(job), "quiet")
         self.open = button("Open", lambda: self.model_wanted.emit(job), "quiet")
@@ -46,8 +47,8 @@ class JobCard(QFrame):
         self.dismiss = button("×", lambda: self.dismissed.emit(job), "quiet")
         actions = (self.cancel, self.open, self.assess, self.edit)
         for action in actions:
-            action.setAccessibleName(f"{action.text()}: {job.setup.name}")
-        self.dismiss.setAccessibleName(f"Dismiss: {job.setup.name}")
+            action.setAccessibleName(f"{action.text()}: {job.name}")
+        self.dismiss.setAccessibleName(f"Dismiss: {job.name}")
         words = column(name, self.progress, self.stage, self.detail, spacing=5)
         words.setContentsMargins(GAP, GAP - 2, GAP, 0)
         buttons = row(*actions, None, self.dismiss, spacing=0)
@@ -57,12 +58,13 @@ class JobCard(QFrame):
     def refresh(self) -> None:
         job = self.job
         stage, tone = OUTCOMES.get(job.state, (job.stage, ""))
+        stage = VALIDATING.get(job.state, stage) if job.examining else stage
         self.stage.setText(stage)
         set_tone(self.stage, tone)
         self.detail.setText(job.time_left if job.state == "running" else _why(job))
         self.setToolTip(tooltip("\n".join(map(str, job.problems))) if job.problems else "")
         self.progress.setValue(round(100 * job.share))
-        self.setAccessibleName(f"{job.setup.name}: {stage}")
+        self.setAccessibleName(f"{job.name}: {stage}")
         for widget, shown in (
             (self.detail, bool(self.detail.text())),
             (self.progress, job.state == "running"),

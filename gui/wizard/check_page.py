@@ -14,8 +14,8 @@ from core.setup import Setup
 from gui.theme import MARGIN
 from gui.widgets.block_view import block_view
 from gui.widgets.controls import card, clear, column, label, row, set_tone
+from gui.widgets.inputs import Field, Tick, holding
 from gui.wizard.checker import Checker
-from gui.wizard.fields import Field, Tick, holding
 from gui.wizard.findings import Findings
 from gui.wizard.page import Page, mistake
 from gui.wizard.remedies import leaving_out_helps
@@ -51,8 +51,8 @@ class CheckPage(Page):
             self._shown = review
             clear(self._figures)
             if review and review.flow:
-                self._figures.addWidget(_flow_card(review.flow), 4)
-                self._figures.addWidget(_events_card(review.flow), 3)
+                self._figures.addWidget(flow_card(review.flow), 4)
+                self._figures.addWidget(events_card(review.flow), 3)
                 self._figures.addWidget(_size_card(review, review.flow), 3)
         clear(self._choices)
         if review:
@@ -77,7 +77,7 @@ class CheckPage(Page):
         return [mistake(f'Settle the {count(len(errors), "problem")} marked "To fix" below.')]
 
 
-def _flow_card(flow: PatientFlow) -> QFrame:
+def flow_card(flow: PatientFlow) -> QFrame:
     lines = [("Rows in the file", f"{flow.rows:,}")]
     lines += [(reason, f"−{rows:,}") for reason, rows in flow.excluded.items()]
     if not flow.excluded:
@@ -85,7 +85,7 @@ def _flow_card(flow: PatientFlow) -> QFrame:
     return _figure("Patients", f"{flow.patients:,}", lines)
 
 
-def _events_card(flow: PatientFlow) -> QFrame:
+def events_card(flow: PatientFlow) -> QFrame:
     lines = [
         ("Share of patients", percent(flow.events / max(flow.patients, 1))),
         ("Patients with no event", f"{flow.patients - flow.events:,}"),

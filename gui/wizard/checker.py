@@ -30,8 +30,10 @@ class Checker(QObject):
 
     changed = Signal()
 
-    def __init__(self, store_path: Path, parent: QObject) -> None:
+    def __init__(self, store_path: Path, parent: QObject, model: Listing | None = None) -> None:
+        """Given a `model`, the file is checked as a cohort to validate it on."""
         super().__init__(parent)
+        self.model = model
         self.worker = Worker(self)
         self.draft = Draft(self._catch_up)
         self.questions: tuple[Question, ...] = ()
@@ -99,9 +101,6 @@ class Checker(QObject):
         return TableKey(draft.source, draft.setup.reading, draft.opening) if draft.source else None
 
     def _catch_up(self) -> None:
-        if len(self.questions) == 1 and not self.draft.setup.study:
-            self.draft.change(study=self.questions[0].study)  # which comes back here
-            return
         key, held = self._wanted_key(), self.table_key
         if held and (key is None or (key.source, key.opening) != (held.source, held.opening)):
             self.sheets = self.sheets if key and key.source.path == held.source.path else ()
@@ -123,7 +122,8 @@ class Checker(QObject):
         if self.table is None or setup == self.checked:
             return ""
         take = partial(self._take_review, key, setup)
-        self._ask(take, partial(self._fail_review, setup), tasks.check, key, setup)
+        task = (tasks.check_against, self._store_path, self.model) if self.model else (tasks.check,)
+        self._ask(take, partial(self._fail_review, setup), *task, key, setup)
         return "Checking…"
 
     def _ask(

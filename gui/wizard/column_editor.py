@@ -10,9 +10,9 @@ from core.problems import Refusal
 from core.schema import show_number
 from core.setup import ColumnChoice
 from gui.widgets.controls import label, row
+from gui.widgets.dialog import Dialog
+from gui.widgets.inputs import CODES_HINT, Codes, Entry, Field, Menu, side_by_side
 from gui.wizard.checker import Checker
-from gui.wizard.dialog import Dialog
-from gui.wizard.fields import CODES_HINT, Codes, Entry, Field, Menu, side_by_side
 from gui.wizard.levels import Levels
 from gui.wizard.wording import KINDS, count, values_of
 

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QFileDialog, QFrame, QWidget
 from core.problems import Problem
 from gui.theme import GAP, PAGE_MARGIN
 from gui.widgets.controls import any_width, button, column, label, row, scrolling
+from gui.widgets.inputs import Field, Fold, Picker, holding, show_line
 from gui.wizard import row_filters
 from gui.wizard.checker import Checker
 from gui.wizard.column_editor import ColumnEditor
-from gui.wizard.fields import Field, Fold, Picker, holding, show_line
 from gui.wizard.findings import Findings
 from gui.wizard.page import Page, mistake
 from gui.wizard.preview import Preview

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QWidget
 from core.report.wording import percent
 from core.review import ColumnSummary
 from gui.widgets.controls import column, label
+from gui.widgets.inputs import Entry, Field, Menu, Picker, side_by_side
 from gui.wizard.checker import Checker
-from gui.wizard.fields import Entry, Field, Menu, Picker, side_by_side
 
 TITLE = "How should it be tested?"
 DESIGNS = {

@@ -13,7 +13,7 @@ OF_FORM = {
     "dates": ("start_date", "end_date", "last_contact", "study_end"),
 }
 # No check of the file depends on these, so typing them never costs a pass over a million rows.
-UNCHECKED = ("name", "moment", "population", "event_phrase", "settings")
+UNCHECKED = ("name", "moment", "population", "event_phrase", "settings", "column_settings")
 
 
 class Draft:
@@ -123,6 +123,11 @@ class Draft:
         self.confirmed = frozenset()
         self.change(moment=moment)
 
+    def set_for_column(self, setting: str, column: str, value: str) -> None:
+        values = self.setup.column_settings.get(setting, {}) | {column: value}
+        given = {name: text for name, text in values.items() if text}
+        self.change(column_settings=self.setup.column_settings | {setting: given})
+
     def set_seed(self, typed: str) -> None:
         self.seed = typed
         self._changed()
@@ -161,4 +166,9 @@ class Draft:
         """What is trained: the reviewed set-up, the user's wording and the confirmed predictors."""
         wording = {name: getattr(self.setup, name) for name in UNCHECKED}
         seed = int(self.seed) if self.seed else reviewed.seed
-        return replace(reviewed, predictors=tuple(predictors), seed=seed, **wording)
+        used = tuple(predictors)
+        wording["column_settings"] = {
+            setting: {name: value for name, value in values.items() if name in used}
+            for setting, values in self.setup.column_settings.items()
+        }
+        return replace(reviewed, predictors=used, seed=seed, **wording)

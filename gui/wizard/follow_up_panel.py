@@ -8,9 +8,7 @@ from PySide6.QtWidgets import QWidget
 from core.setup import DAYS_IN, FollowUp
 from gui.theme import GAP
 from gui.widgets.controls import column, label
-from gui.wizard.checker import Checker
-from gui.wizard.draft import MEANINGS, OF_FORM
-from gui.wizard.fields import (
+from gui.widgets.inputs import (
     Entry,
     Field,
     Menu,
@@ -20,6 +18,8 @@ from gui.wizard.fields import (
     show_line,
     side_by_side,
 )
+from gui.wizard.checker import Checker
+from gui.wizard.draft import MEANINGS, OF_FORM
 from gui.wizard.status_map import StatusMap
 
 FORMS = {"duration": "As a duration", "dates": "As two dates"}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from gui.widgets.controls import button, label, row
-from gui.wizard.fields import Entry
+from gui.widgets.inputs import Entry
 
 MOST = 5
 

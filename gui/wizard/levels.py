@@ -9,7 +9,7 @@ from core.report.wording import listed
 from core.setup import ColumnChoice
 from gui.theme import GAP
 from gui.widgets.controls import button, column, label, row
-from gui.wizard.fields import Entry, Picker, show_line
+from gui.widgets.inputs import Entry, Picker, show_line
 from gui.wizard.wording import count
 
 MOST_MERGES_NAMED = 4

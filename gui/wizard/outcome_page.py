@@ -10,8 +10,8 @@ from core.setup import FollowUp
 from gui.theme import GAP, MARGIN
 from gui.widgets.block_view import block_view
 from gui.widgets.controls import card, clear, column, label, row
+from gui.widgets.inputs import Field, Picker, holding
 from gui.wizard.checker import Checker
-from gui.wizard.fields import Field, Picker, holding
 from gui.wizard.findings import Findings
 from gui.wizard.follow_up_panel import FollowUpPanel
 from gui.wizard.page import Page

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QWidget
 from core.problems import Problem
 from gui.theme import MARGIN, PAGE_MARGIN
 from gui.widgets.controls import Part, column, scrolling
+from gui.widgets.inputs import Field, Fold, in_reading_order
 from gui.wizard.checker import Checker
-from gui.wizard.fields import Field, Fold, in_reading_order
 
 LAID_OUT = 30  # milliseconds: a nested layout takes several turns of the event loop to grow
 

@@ -8,8 +8,8 @@ from core.report.wording import percent
 from core.review import Candidate, ColumnSummary
 from gui.theme import SMALL, colours, font
 from gui.widgets.controls import tooltip
+from gui.widgets.inputs import is_enter
 from gui.wizard.checker import Checker
-from gui.wizard.fields import is_enter
 from gui.wizard.preview import Index, Role
 from gui.wizard.wording import KINDS, both_names, title_of, values_of
 

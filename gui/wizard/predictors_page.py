@@ -6,9 +6,9 @@ from core.problems import Problem
 from core.report.wording import listed, quoted
 from gui.theme import MARGIN
 from gui.widgets.controls import button, label, row, set_tone
+from gui.widgets.inputs import Entry, Field, Tick, show_line
 from gui.wizard.checker import Checker
 from gui.wizard.column_editor import ColumnEditor
-from gui.wizard.fields import Entry, Field, Tick, show_line
 from gui.wizard.page import Page, mistake
 from gui.wizard.predictor_table import PredictorTable
 from gui.wizard.wording import count

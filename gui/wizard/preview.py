@@ -17,8 +17,8 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from core.review import ColumnSummary, TableSummary
 from gui.theme import SMALL, colours, font
 from gui.widgets.controls import tooltip
+from gui.widgets.inputs import is_enter
 from gui.wizard import tasks
-from gui.wizard.fields import is_enter
 from gui.wizard.tasks import Cells, TableKey
 from gui.wizard.wording import KINDS, both_names
 from gui.worker import Call, Worker

@@ -11,8 +11,8 @@ from core.setup import Setup, Source
 from core.study import Question
 from gui.theme import GAP, MARGIN
 from gui.widgets.controls import button, clear, column, label, row, set_tone, tooltip
+from gui.widgets.inputs import Field, Picker, click_through
 from gui.wizard.checker import Checker
-from gui.wizard.fields import Field, Picker, click_through
 from gui.wizard.page import Page, mistake
 from models_store.listing import Listing
 from resources import EXAMPLES
@@ -101,7 +101,7 @@ class QuestionPage(Page):
     def _card(self, question: Question) -> QuestionCard:
         def choose() -> None:
             if question.study != self.draft.setup.study:
-                self.draft.change(study=question.study, settings={})
+                self.draft.change(study=question.study, settings={}, column_settings={})
 
         def try_example() -> None:
             example = question.example

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QFileDialog, QFrame
 
 from gui.theme import GAP, MARGIN
 from gui.widgets.controls import button, column, row
+from gui.widgets.inputs import CODES_HINT, Codes, Entry, Field, Menu, show_line, side_by_side
 from gui.wizard.checker import Checker
-from gui.wizard.fields import CODES_HINT, Codes, Entry, Field, Menu, show_line, side_by_side
 from gui.wizard.wording import CONVENTIONS
 
 AUTOMATIC = {"": "As the file shows"}

@@ -14,9 +14,9 @@ from core.schema import show_number
 from core.setup import RowFilter
 from gui.theme import MARGIN
 from gui.widgets.controls import button, clear, column, label, row
+from gui.widgets.dialog import Dialog
+from gui.widgets.inputs import Entry, Field, Picker, show_line
 from gui.wizard.checker import Checker
-from gui.wizard.dialog import Dialog
-from gui.wizard.fields import Entry, Field, Picker, show_line
 from gui.wizard.wording import values_of
 
 TITLE = "Include only some rows"

@@ -10,8 +10,8 @@ from core.review import ColumnSummary
 from core.setup import FollowUp
 from gui.theme import GAP
 from gui.widgets.controls import any_width, button, clear, label
+from gui.widgets.inputs import Options
 from gui.wizard.draft import MEANINGS
-from gui.wizard.fields import Options
 
 WORDS = {"event": "Event", "censored": "Censored", "competing": "Competing"}
 EMPTY = "blank"  # how a set-up names the empty cell

@@ -6,12 +6,15 @@ imported inside them.
 
 from array import array
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from core.problems import Problem
 from core.review import Review, TableSummary
-from core.setup import Reading, Setup, Source
+from core.setup import Design, Reading, Setup, Source
 from core.study import Question
+from gui.tasks import stored_model
+from models_store.listing import Listing
 
 if TYPE_CHECKING:
     from core.reading.table import Table
@@ -52,6 +55,18 @@ def check(key: TableKey, setup: Setup) -> Review:
     from core.reading.review import review
 
     found = review(_table(key), setup)
+    problems = found.problems
+    if setup.design != Design() and not found.errors:
+        from core.pipeline import design_problems
+
+        problems += design_problems(_table(key), found.setup)
+    return replace(found, problems=_packed(problems))
+
+
+def check_against(store: Path, model: Listing, key: TableKey, setup: Setup) -> Review:
+    from core.external import review_against
+
+    found = review_against(stored_model(store, model), _table(key), setup)
     return replace(found, problems=_packed(found.problems))
 
 

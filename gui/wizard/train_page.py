@@ -1,22 +1,22 @@
 """Step 6: the model's name and wording, its horizons, and how hard to work."""
 
-import math
 from dataclasses import replace
 
 from PySide6.QtGui import QShowEvent
 
 from core.problems import Problem
-from core.report.wording import event_phrase
+from core.report.wording import event_phrase, rounded_down
 from core.schema import show_number
 from gui.theme import GAP, MARGIN
 from gui.widgets.controls import card, row
-from gui.wizard.advanced import AdvancedSettings
+from gui.widgets.inputs import Entry, Field, Fold, Options, show_line
+from gui.wizard import column_settings
 from gui.wizard.checker import Checker
 from gui.wizard.design_panel import FIELDS, DesignPanel
-from gui.wizard.fields import Entry, Field, Fold, Options, show_line
 from gui.wizard.findings import Findings
 from gui.wizard.horizons import Horizons
 from gui.wizard.page import Page, mistake
+from gui.wizard.settings import StudySettings
 
 EFFORTS = {"quick": "Quick", "standard": "Standard", "thorough": "Thorough"}
 EFFORT_HINTS = {
@@ -52,11 +52,15 @@ class TrainPage(Page):
         halves.addWidget(about, 1)
         halves.addWidget(method, 1)
         self.findings = Findings(checker)
-        self.advanced = AdvancedSettings(checker, self.fields)
+        self.advanced = StudySettings(checker, self.fields, advanced=True)
+        self.settings = StudySettings(checker, self.fields, advanced=False)
+        self.by_column = column_settings.ColumnSettings(checker)
+        self.fields[column_settings.FIELD] = Field("Settings for single predictors", self.by_column)
+        self._own = card(self.settings, self.fields[column_settings.FIELD], spacing=GAP + 4)
         self.fold = Fold("Advanced settings", card(self.advanced))
         self.design = DesignPanel(checker)
         self.fields |= self.design.fields
-        self.lay_out(halves, card(self.design), self.findings, self.fold, None)
+        self.lay_out(halves, self._own, card(self.design), self.findings, self.fold, None)
 
     def refresh(self) -> None:
         checker, own = self.checker, self.draft.setup
@@ -67,7 +71,11 @@ class TrainPage(Page):
         self.horizons.show_times(own.horizons, filled.horizons, unit)
         self.effort.show_value(own.effort)
         self.design.refresh()
-        self.advanced.refresh()
+        for part in (self.advanced, self.settings, self.by_column):
+            part.refresh()
+        self._hint(column_settings.FIELD, " ".join(each.help for each in self.by_column.settings))
+        self.fields[column_settings.FIELD].setVisible(bool(self.by_column.settings))
+        self._own.setVisible(bool(self.settings.controls or self.by_column.settings))
         within = next((f" within {time} {unit}" for time in self.horizons.times), "")
         sentence = f"About 12 in 100 similar patients {own.event_phrase or suggested}{within}."
         self._hint("event_phrase", f"A result will read like this: “{sentence}”")
@@ -88,7 +96,8 @@ class TrainPage(Page):
             )
             if not getattr(own, name)
         ]
-        return unanswered + super().mistakes() + self.advanced.mistakes()
+        settings = (self.settings, self.by_column, self.advanced)
+        return unanswered + super().mistakes() + [each for s in settings for each in s.mistakes()]
 
     def showEvent(self, event: QShowEvent) -> None:
         self.checker.list_models()
@@ -113,7 +122,8 @@ class TrainPage(Page):
 
     def _longest_note(self, unit: str) -> str:
         longest = self.checker.review.longest_horizon if self.checker.review else None
-        if longest is None:
+        if not longest:
             return ""
-        rounded_down = math.floor(longest * 100) / 100
-        return f"Follow-up in this cohort supports up to {show_number(rounded_down)} {unit}."
+        return (
+            f"Follow-up in this cohort supports up to {show_number(rounded_down(longest))} {unit}."
+        )

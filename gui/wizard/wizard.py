@@ -11,11 +11,11 @@ from core.problems import Problem
 from core.setup import Setup, Source
 from gui.theme import GAP, MARGIN, PAGE_MARGIN
 from gui.widgets.controls import button, column, label, row
+from gui.widgets.dialog import Dialog
+from gui.widgets.inputs import Entry, in_reading_order, press_on_enter
 from gui.wizard.check_page import CheckPage
 from gui.wizard.checker import Checker
 from gui.wizard.data_page import DataPage
-from gui.wizard.dialog import Dialog
-from gui.wizard.fields import Entry, in_reading_order, press_on_enter
 from gui.wizard.outcome_page import OutcomePage
 from gui.wizard.page import Page
 from gui.wizard.predictors_page import PredictorsPage
@@ -23,30 +23,33 @@ from gui.wizard.question_page import QuestionPage
 from gui.wizard.steps import StepBar
 from gui.wizard.to_fix import ToFix
 from gui.wizard.train_page import TrainPage
+from models_store.listing import Listing
 
-PAGES: tuple[type[Page], ...] = (
-    QuestionPage,
-    DataPage,
-    OutcomePage,
-    PredictorsPage,
-    CheckPage,
-    TrainPage,
-)
-DATA = PAGES.index(DataPage)
 BETWEEN_PAGES = 20  # milliseconds
 
 
 class Wizard(QWidget):
+    PAGES: tuple[type[Page], ...] = (
+        QuestionPage,
+        DataPage,
+        OutcomePage,
+        PredictorsPage,
+        CheckPage,
+        TrainPage,
+    )
+    LAST_STEP = "Train the model"
+
     train_requested = Signal(object, object)  # Source, Setup
 
-    def __init__(self, store_path: Path) -> None:
+    def __init__(self, store_path: Path, model: Listing | None = None) -> None:
         super().__init__()
-        self.checker = checker = Checker(store_path, self)
+        self.checker = checker = Checker(store_path, self, model)
+        self._data = [page.step for page in self.PAGES].index(DataPage.step)
         self._pages: list[Page] = []
         self._heading_for: int | None = None  # the page that Next is waiting to reach
         self._shows_mistakes = False
         self._stack = QStackedWidget()
-        self.steps = StepBar([page.step for page in PAGES])
+        self.steps = StepBar([page.step for page in self.PAGES])
         self.steps.chosen.connect(self._go_to)
         self.to_fix = ToFix()
         self.to_fix.chosen.connect(lambda problem: self.page.point_to(problem))
@@ -63,7 +66,7 @@ class Wizard(QWidget):
 
     def page_at(self, index: int) -> Page:
         while len(self._pages) <= index:
-            page = PAGES[len(self._pages)](self.checker)
+            page = self.PAGES[len(self._pages)](self.checker)
             page.finished.connect(self._go_on)
             self._pages.append(page)
             self._stack.addWidget(page)
@@ -75,7 +78,7 @@ class Wizard(QWidget):
 
     def reuse(self, setup: Setup, source: Source | None) -> None:
         """Open on the Data page, where the same file can be kept or a newer one chosen."""
-        self._show_page(DATA)
+        self._show_page(self._data)
         self.checker.draft.reuse(setup, source)
 
     def shut_down(self) -> None:
@@ -85,7 +88,7 @@ class Wizard(QWidget):
         """Making all six at once would stall the window."""
 
         def make_next() -> None:
-            if len(self._pages) < len(PAGES):
+            if len(self._pages) < len(self.PAGES):
                 self.page_at(len(self._pages))
                 self._make_pages_in_turn()
 
@@ -146,7 +149,7 @@ class Wizard(QWidget):
         self._title.setText(self.page.title)
         self._introduction.setText(self.page.introduction)
         self.back.setVisible(index > 0)
-        self.next.setText("Train the model" if index == len(PAGES) - 1 else "Next")
+        self.next.setText(self.LAST_STEP if index == len(self.PAGES) - 1 else "Next")
         self._refresh()
         if self.isVisible():
             self._place_cursor()
@@ -167,7 +170,7 @@ class Wizard(QWidget):
 
     def _can_judge(self, target: int) -> bool:
         """Pages after the first are judged by the review, so it must be the current one."""
-        return not self.checker.activity or (target <= DATA and bool(self.checker.questions))
+        return not self.checker.activity or (target <= self._data and bool(self.checker.questions))
 
     def _mistakes(self, page: Page) -> list[Problem]:
         return list(self.checker.failure) or page.in_page_order(page.mistakes())
@@ -178,11 +181,14 @@ class Wizard(QWidget):
             if self._mistakes(self.page_at(index)):
                 self._show_page(index, with_mistakes=True)
                 return
-        self._show_page(min(target, len(PAGES) - 1))
-        if target == len(PAGES):
-            checker = self.checker
-            setup = checker.draft.finished(checker.filled, checker.predictors)
-            self.train_requested.emit(checker.draft.source, setup)
+        self._show_page(min(target, len(self.PAGES) - 1))
+        if target == len(self.PAGES):
+            self._hand_over()
+
+    def _hand_over(self) -> None:
+        checker = self.checker
+        setup = checker.draft.finished(checker.filled, checker.predictors)
+        self.train_requested.emit(checker.draft.source, setup)
 
     def _place_cursor(self) -> None:
         self.page.setFocus()  # so that Tab reaches the page's first control
@@ -210,7 +216,7 @@ class Wizard(QWidget):
             super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if self._stack.currentIndex() <= DATA and _dropped_file(event):
+        if self._stack.currentIndex() <= self._data and _dropped_file(event):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
@@ -218,7 +224,7 @@ class Wizard(QWidget):
             event.acceptProposedAction()
             self.checker.draft.choose_file(path)
             if self.checker.question:
-                self._show_page(DATA)
+                self._show_page(self._data)
 
 
 def _dropped_file(event: QDropEvent) -> str:

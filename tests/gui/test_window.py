@@ -88,7 +88,7 @@ def test_a_model_opens_by_keyboard_draws_tabs_on_demand_and_can_be_retrained(sta
     page.tabs.setCurrentIndex(1)
     driver.wait(lambda: page.tabs.widget(1).drawn)
 
-    driver.press("Retrain with this set-up")
+    driver.press("Retrain")
     driver.wait(lambda: driver.window.place is Place.NEW_MODEL)
     assert driver.window.wizard.checker.draft.source == Store(store).setup(page.listing.id)[1]
 

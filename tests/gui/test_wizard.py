@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 from benchmarks.simulated import simulate
 from core.setup import Design, FollowUp, Setup, Source
 from core.studies.catalogue import questions
-from gui.wizard.fields import in_reading_order
+from gui.widgets.inputs import in_reading_order
 from resources import EXAMPLES
 from tests.gui.wizard_driver import (
     OUTCOME,
@@ -156,7 +156,7 @@ def test_starting_again_asks_first(driver, tmp_path):
     assert driver.step == "Train"
     driver.click(driver.open_dialog(start_again).confirm)
     driver.go_to("Train")
-    assert (driver.step, driver.marked) == ("Data", {"path"})
+    assert (driver.step, driver.marked) == ("Question", {"study"})
 
 
 def test_next_waits_for_a_check_that_is_still_running(driver, tmp_path):

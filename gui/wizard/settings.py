@@ -3,12 +3,12 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from core.problems import Problem
+from core.problems import Problem, Refusal
 from core.study import Setting
 from gui.theme import MARGIN
 from gui.widgets.controls import clear
+from gui.widgets.inputs import Entry, Field, Menu
 from gui.wizard.checker import Checker
-from gui.wizard.fields import Entry, Field, Menu
 from gui.wizard.page import mistake
 
 AUTOMATIC = "Automatic"
@@ -18,9 +18,10 @@ SEED = Setting(
 )
 
 
-class AdvancedSettings(QWidget):
-    def __init__(self, checker: Checker, fields: dict[str, Field]) -> None:
+class StudySettings(QWidget):
+    def __init__(self, checker: Checker, fields: dict[str, Field], *, advanced: bool) -> None:
         super().__init__()
+        self._advanced = advanced
         self.controls: dict[str, Entry | Menu] = {}
         self._checker = checker
         self._fields = fields
@@ -39,15 +40,16 @@ class AdvancedSettings(QWidget):
     def mistakes(self) -> list[Problem]:
         found = []
         for setting in self._declared():
-            value, (low, high) = self._value(setting), setting.limits
-            if value and not setting.choices and not _is_whole(value, low, high):
-                message = f"{setting.label} must be a whole number from {low:,} to {high:,}."
-                found.append(mistake(message, setting.name))
+            try:
+                setting.checked(self._value(setting))
+            except Refusal as refusal:
+                found.append(mistake(str(refusal), setting.name))
         return found
 
     def _declared(self) -> tuple[Setting, ...]:
         question = self._checker.question
-        return (SEED, *(question.settings if question else ()))
+        settings = (SEED, *(question.settings if question else ()))
+        return tuple(s for s in settings if s.advanced == self._advanced and not s.per_column)
 
     def _value(self, setting: Setting) -> str:
         draft = self._checker.draft
@@ -78,7 +80,3 @@ class AdvancedSettings(QWidget):
             automatic = {} if setting.default else {"": AUTOMATIC}
             return Menu(setting.label, automatic | setting.choices, change)
         return Entry(setting.label, change, setting.default or AUTOMATIC)
-
-
-def _is_whole(text: str, low: int, high: int) -> bool:
-    return text.isdecimal() and len(text) <= len(str(high)) and low <= int(text) <= high

@@ -1,4 +1,4 @@
-"""The controls that the wizard's questions are made of."""
+"""The controls that the wizard and the dialogs are made of."""
 
 from collections.abc import Callable, Sequence
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 
 from gui.theme import MARGIN, PAGE_MARGIN
 from gui.widgets.controls import Part, button, column, label, row
-from gui.wizard.fields import press_on_enter
+from gui.widgets.inputs import press_on_enter
 
 
 class Dialog(QDialog):
