@@ -12,7 +12,7 @@ from core.report.wording import duration, event_phrase, risk_with_interval
 from core.schema import Variable
 
 BOX, BLANK = "☐", "_____"
-ABREAST = 4
+ABREAST = 5
 
 
 def patient_points(
@@ -63,7 +63,7 @@ def score_card(model: TrainedModel, score: PointsScore, identity: str) -> Docume
             "Tick one box for each finding and write its points. If a finding is unknown, add "
             "up twice, with "
             "its lowest and its highest points: the total lies between.",
-            ("Finding", "Value: points", *[""] * (ABREAST - 1), "Unknown", "Points"),
+            ("Finding", "Value", *[""] * (ABREAST - 1), "Unknown", "Points"),
             (*findings, ("Total", *[""] * (ABREAST + 1), BLANK)),
         ),
         Table(
@@ -82,9 +82,9 @@ def score_card(model: TrainedModel, score: PointsScore, identity: str) -> Docume
 
 
 def _lines(variable: Variable, item: Item) -> list[tuple[str, ...]]:
-    """A box for each bin, four abreast. The first line has the finding and the place to write."""
+    """A box for each bin, five abreast. The first line has the finding and the place to write."""
     pairs = zip(item.bin_names(variable), item.points, strict=True)
-    options = [f"{BOX} {name}: {points}" for name, points in pairs]
+    options = [f"{BOX} {name}\n{points} point{'s' * (points != 1)}" for name, points in pairs]
     options += [""] * (-len(options) % ABREAST)
     lines = [("", *options[k : k + ABREAST], "", "") for k in range(0, len(options), ABREAST)]
     return [(variable.title, *lines[0][1:-2], f"{BOX} {_points(item, np.nan)}", BLANK), *lines[1:]]
