@@ -76,7 +76,7 @@ class Jobs(QObject):
         if self._worker is not None or not self.unfinished:
             return
         job = self.unfinished[0]
-        job.state, self._first_report, self._worker = "running", None, Worker()
+        job.state, self._first_report, self._worker = "running", None, Worker(self)
         self._worker.call(tasks.give_way)
         examining = job.examining
         self._worker.call(

@@ -292,17 +292,17 @@ class _ClickThrough(QObject):
 def in_reading_order(widget: QWidget) -> list[QWidget]:
     """The controls within a widget as they are laid out, whenever each was made."""
     content = widget.widget() if isinstance(widget, QScrollArea) else widget
-    layout = content.layout() if content else None
-    if layout is None or isinstance(widget, Choice):
+    if content is None or (layout := content.layout()) is None or isinstance(widget, Choice):
         return [widget] if widget.focusPolicy() != Qt.FocusPolicy.NoFocus else []
-    return _laid_out(layout)
+    return _laid_out(layout, [each for each in content.children() if isinstance(each, QWidget)])
 
 
-def _laid_out(layout: QLayout) -> list[QWidget]:
-    controls: list[QWidget] = []
-    for item in filter(None, map(layout.itemAt, range(layout.count()))):
-        if (widget := item.widget()) is not None:
-            controls += in_reading_order(widget)
-        elif (inner := item.layout()) is not None:
-            controls += _laid_out(inner)
-    return controls
+def _laid_out(layout: QLayout, widgets: list[QWidget]) -> list[QWidget]:
+    # Never `itemAt`: PySide keeps its wrapper after Qt has freed the item, then mistakes the next
+    # object at that address for it, and the program crashes at some later deletion.
+    places = {layout.indexOf(each): each for each in widgets}
+    parts = {place: in_reading_order(each) for place, each in places.items() if place >= 0}
+    for inner in layout.children():
+        if isinstance(inner, QLayout):
+            parts[layout.indexOf(inner)] = _laid_out(inner, widgets)
+    return [control for place in sorted(parts) for control in parts[place]]

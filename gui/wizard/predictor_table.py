@@ -21,8 +21,8 @@ MOST_BARS = 24
 
 
 class PredictorModel(QAbstractTableModel):
-    def __init__(self, checker: Checker) -> None:
-        super().__init__()
+    def __init__(self, checker: Checker, parent: QTableView) -> None:
+        super().__init__(parent)
         self._checker = checker
         self.candidates: list[Candidate] = []
         self._no_box = QPixmap(BOX, BOX)  # keeps the names in line
@@ -134,7 +134,7 @@ class PredictorTable(QTableView):
 
     def __init__(self, checker: Checker) -> None:
         super().__init__()
-        self.rows = PredictorModel(checker)
+        self.rows = PredictorModel(checker, self)
         self.setModel(self.rows)
         self.setItemDelegateForColumn(SPREAD, SpreadDelegate(self.rows, self))
         self.setAccessibleName("Predictors")

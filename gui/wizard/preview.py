@@ -35,8 +35,8 @@ COLUMNS_FITTED = 200  # to their headings; measuring thousands would stall the w
 
 
 class PreviewModel(QAbstractTableModel):
-    def __init__(self, worker: Worker) -> None:
-        super().__init__()
+    def __init__(self, worker: Worker, parent: QTableView) -> None:
+        super().__init__(parent)
         self._worker = worker
         self.key: TableKey | None = None
         self.columns: tuple[ColumnSummary, ...] = ()
@@ -148,7 +148,7 @@ class Preview(QTableView):
 
     def __init__(self, worker: Worker) -> None:
         super().__init__()
-        self.cells = PreviewModel(worker)
+        self.cells = PreviewModel(worker, self)
         self.setHorizontalHeader(Headings(self.cells))
         self.setModel(self.cells)
         self.setProperty("role", "preview")

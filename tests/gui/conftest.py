@@ -4,6 +4,8 @@ import threading
 import time
 
 import pytest
+import shiboken6
+from PySide6.QtWidgets import QSpacerItem, QWidgetItem
 
 from benchmarks.simulated import simulate
 from core.setup import FollowUp, Setup, Source
@@ -22,6 +24,14 @@ def nothing_left_running():
         thread.join(max(0, deadline - time.monotonic()))
     assert set(threading.enumerate()) <= before
     assert multiprocessing.active_children() == []
+
+
+@pytest.fixture(autouse=True)
+def no_layout_item_is_held():
+    """Qt frees these without telling PySide, and a wrapper left behind crashes a later test."""
+    yield
+    wrappers = shiboken6.getAllValidWrappers()
+    assert not [each for each in wrappers if isinstance(each, QWidgetItem | QSpacerItem)]
 
 
 @pytest.fixture(scope="session")
