@@ -1,5 +1,7 @@
 """Operates the real window with the mouse and the keyboard."""
 
+import time
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
@@ -7,7 +9,7 @@ from gui.widgets.fields import NumberField
 from gui.widgets.options import OptionButtons
 from gui.window import Window
 
-LONG = 180_000  # milliseconds: a first run compiles every kernel
+SHORT, LONG = 15, 180  # seconds: a first run compiles every kernel
 
 
 class WindowDriver:
@@ -30,7 +32,26 @@ class WindowDriver:
         self.window.deleteLater()
 
     def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=LONG)
+        """Only a child process that is still at work earns the long wait."""
+        deadline = time.monotonic() + LONG
+        while time.monotonic() < deadline:
+            was_busy = bool(self.window.jobs.unfinished)
+            if self._comes_true(condition, SHORT):
+                return
+            replies = []
+            self.window.shelf.worker.call(int, done=replies.append)
+            if self._comes_true(replies.__len__, 1) and not (
+                was_busy or self.window.jobs.unfinished
+            ):
+                break
+        self.qtbot.waitUntil(lambda: bool(condition()))
+
+    def _comes_true(self, condition, seconds):
+        try:
+            self.qtbot.waitUntil(lambda: bool(condition()), timeout=1000 * seconds)
+        except self.qtbot.TimeoutError:
+            return False
+        return True
 
     def click(self, widget):
         assert widget.isVisible() and widget.isEnabled()
