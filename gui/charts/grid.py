@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from PySide6.QtCore import QRectF
 
@@ -11,6 +11,7 @@ from gui.charts.lettering import ROW, ROW_BOLD, Face, width_of, wrap
 from gui.charts.sheet import Sheet
 
 PAD_ACROSS, PAD_DOWN = 8, 6
+GUTTER = 16  # more, where words follow figures that are set flush right
 SAMPLED_ROWS = 40
 LONGEST_WORD, LONGEST_FIGURE, SHORTEST_PROSE = 130, 170, 120  # pixels
 MOST_LINES = 40  # in a cell, so that a row always fits a page
@@ -31,6 +32,10 @@ class Grid:
     def __init__(self, table: Table) -> None:
         self.table = table
         self.flush_right = figure_columns(table)
+        self._gutters = [
+            GUTTER if before and not own else 0
+            for before, own in pairwise([False, *self.flush_right])
+        ]
         self._widest_figures = [0.0] * len(table.columns)
         measured = [self._measure(column) for column in range(len(table.columns))]
         self.least, *self._better = ([sizes[rank] for sizes in measured] for rank in range(4))
@@ -51,7 +56,7 @@ class Grid:
             tight, usual = min(tight, LONGEST_FIGURE), min(widest, LONGEST_FIGURE)
         least = max(min(max(words, default=0), LONGEST_WORD), tight)
         sizes = accumulate((least, usual, widest, width_of(heading, ROW_BOLD)), max)
-        return [size + 2 * PAD_ACROSS + 2 for size in sizes]
+        return [size + 2 * PAD_ACROSS + self._gutters[column] + 2 for size in sizes]
 
     def widths(self, room: float) -> list[int]:
         """Headings wrap before cells do. The sum exceeds `room` only if the table cannot fit."""
@@ -79,13 +84,14 @@ class Grid:
         if self.flush_right[column]:
             sheet.write(lines, area.right() - PAD_ACROSS, top, face, anchor="end")
         else:
-            sheet.write(lines, area.left() + PAD_ACROSS + _indent(text), top, face)
+            inset = PAD_ACROSS + self._gutters[column] + _indent(text)
+            sheet.write(lines, area.left() + inset, top, face)
         y = area.bottom() - 1
         sheet.rule((area.left(), y), (area.right(), y), c.field_line if face.bold else c.line)
 
     def _lines(self, text: str, column: int, width: float, face: Face) -> list[str]:
         """If one interval of a column must go under its estimate, all do."""
-        room, text = width - 2 * PAD_ACROSS - _indent(text), text.strip()
+        room, text = width - 2 * PAD_ACROSS - self._gutters[column] - _indent(text), text.strip()
         if self._widest_figures[column] > room and FIGURE.fullmatch(text):
             text = _interval_below(text)
         return wrap(text, room, face, MOST_LINES)

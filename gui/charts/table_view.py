@@ -34,7 +34,7 @@ from gui.charts.grid import Grid
 from gui.charts.lettering import ROW, ROW_BOLD, Face
 from gui.charts.sheet import Shape, Sheet, rectangle
 
-MOST_UNSCROLLED, SCROLLED_ROWS = 32, 14
+MOST_UNSCROLLED, SCROLLED_ROWS = 80, 14
 COMPACT_ROWS = 7
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()

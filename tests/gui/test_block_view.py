@@ -177,11 +177,11 @@ def test_headings_are_plain_text_and_fit_a_narrow_window(show, block):
 
 
 @pytest.mark.parametrize("width", [380, 1100])
-def test_thirty_rows_show_whole_without_scrolling(show, width):
+def test_eighty_rows_show_whole_without_scrolling(show, width):
     table = blocks.cohort_table(blocks.LONG)
-    view = show(block_view(replace(table, rows=table.rows * 5)), width).findChild(TableView)
+    view = show(block_view(replace(table, rows=(table.rows * 14)[:80])), width).findChild(TableView)
     assert view.verticalScrollBar().maximum() == 0
-    assert view.rowViewportPosition(29) + view.rowHeight(29) == view.viewport().height()
+    assert view.rowViewportPosition(79) + view.rowHeight(79) == view.viewport().height()
     assert (view.rowHeight(0) > view.rowHeight(1)) == (width == 380)
 
 
