@@ -39,10 +39,10 @@ class PatientPage(QWidget):
         self._horizon: float | None = None
         self._call: Call | None = None
         self._warming: Call | None = None
-        self.chooser, self.form = ModelChooser(shelf), PatientForm()
         self.go_on = button("Go to the next answer", self._go_to_first_gap)
         self.retry = button("Try again", self._try_again)
         self.result = ResultPane(self.go_on, self.retry)
+        self.chooser, self.form = ModelChooser(shelf), PatientForm(self.result.tables)
         self._horizon_row = row()
         self._horizon_bar = QWidget()
         self._horizon_bar.setLayout(self._horizon_row)

@@ -21,7 +21,7 @@ class PatientForm(QWidget):
     changed = Signal()
     built = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, *underneath: QWidget) -> None:
         super().__init__()
         self.answers = Answers(Schema(()))
         self.fields: dict[str, Field] = {}
@@ -29,7 +29,7 @@ class PatientForm(QWidget):
         self._wanted: str | None = None  # the question to be given the cursor once it is built
         self._steps = Steps(self)
         self._rows = column(spacing=GAP + 2)
-        content = column(self._rows, None)
+        content = column(self._rows, *underneath, None)
         content.setContentsMargins(MARGIN, GAP + 4, GAP + 4, GAP + 4)
         self._area = scrolling(content)
         self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -6,12 +6,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from core.blocks import Block, Curves, Text
+from core.blocks import Block, Curves, Table, Text
 from core.problems import Problem
 from gui.steps import Steps
 from gui.theme import GAP, MARGIN
 from gui.widgets.block_view import block_view
 from gui.widgets.controls import clear, column, label, progress_bar, row, scrolling
+from gui.widgets.inputs import holding
 from gui.widgets.notice import ProblemList
 
 MESSAGE_WIDTH = 440  # pixels
@@ -39,6 +40,10 @@ class ResultPane(QStackedWidget):
         content.setContentsMargins(MARGIN, GAP + 2, MARGIN, MARGIN)
         self._result = scrolling(content)
         self._result.setAccessibleName("Result")
+        self._tables = column()
+        self._tables.setContentsMargins(0, GAP, 0, 0)
+        # Its owner puts this under the form, so that the charts stay in view beside it.
+        self.tables = holding(self._tables)
         self._steps = Steps(self)
         self.addWidget(self._waiting)
         self.addWidget(self._result)
@@ -72,7 +77,9 @@ class ResultPane(QStackedWidget):
         self.blocks = ()
         self._steps.stop()
         self.setCurrentWidget(self._waiting)
+        self.tables.hide()
         clear(self._views)
+        clear(self._tables)
 
     def _draw(self, blocks: tuple[Block, ...]) -> Iterator[None]:
         """Out of sight until whole, so that no risk is ever seen without its cautions."""
@@ -80,9 +87,11 @@ class ResultPane(QStackedWidget):
         last_chart = max(i for i, block in enumerate(blocks) if not isinstance(block, Text))
         charts = sorted(blocks[: last_chart + 1], key=lambda block: isinstance(block, Curves))
         for block in (*charts, *blocks[last_chart + 1 :]):
-            self._views.addWidget(block_view(block, compact=True))
+            place = self._tables if isinstance(block, Table) else self._views
+            place.addWidget(block_view(block, compact=True))
             yield
         self._result.verticalScrollBar().setValue(0)
         self.setCurrentWidget(self._result)
+        self.tables.setVisible(self._tables.count() > 0)
         if isinstance(lead := blocks[0], Text):
             QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, lead.text))

@@ -23,6 +23,7 @@ ABOUT = (
     "The new version's figures are labelled as apparent until it is validated on other patients."
 )
 WORKED_OUT = "Worked out again"
+SAVE = "Save as a new version"
 
 
 class ScoreEditor(Dialog):
@@ -31,7 +32,7 @@ class ScoreEditor(Dialog):
     def __init__(
         self, parent: QWidget, shelf: Shelf, listing: Listing, schema: Schema, score: PointsScore
     ) -> None:
-        super().__init__(parent, "Edit the score", "Save as a new version")
+        super().__init__(parent, "Edit the score", SAVE)
         self.edges: dict[str, Entry] = {}
         self.points: dict[str, Entry] = {}
         self._shelf, self._listing = shelf, listing
@@ -61,7 +62,7 @@ class ScoreEditor(Dialog):
         self.lay_out(
             label(ABOUT, "muted"), rows, grouping, self.problems, row(self.find_file, None)
         )
-        self.resize(860, min(680, 300 + 58 * len(score.items)))
+        self.resize(860, min(680, 300 + 66 * len(score.items)))
 
     def accept(self) -> None:
         """The dialog stays open until the new version is stored, so a refusal loses nothing."""
@@ -71,8 +72,7 @@ class ScoreEditor(Dialog):
             self.cut_offs.text(),
             3 if self.groups.buttons["3"].isChecked() else 2,
         )
-        self.confirm.setEnabled(False)
-        self.cancel.setEnabled(False)
+        self._show_saving(True)
         self._shelf.ask(
             tasks.edit_score, self._listing, edits, self._file, done=self._stored, failed=self._fail
         )
@@ -95,6 +95,7 @@ class ScoreEditor(Dialog):
         )
         self.points[name].setText(_typed(item.points))
         grid.addWidget(self.points[name], line, 2)
+        bins.setContentsMargins(0, 0, 0, GAP)  # or it would seem to head the next finding
         grid.addWidget(bins, line + 1, 1, 1, 2)
 
     def _edges_typed(self, variable: Variable, bins: QLabel, text: str) -> None:
@@ -125,8 +126,12 @@ class ScoreEditor(Dialog):
     def _fail(self, problems: tuple[Problem, ...]) -> None:
         self.problems.show_problems(problems)
         self.find_file.setVisible(any(problem.field == "file" for problem in problems))
-        self.confirm.setEnabled(True)
-        self.cancel.setEnabled(True)
+        self._show_saving(False)
+
+    def _show_saving(self, saving: bool) -> None:
+        self.confirm.setText("Saving…" if saving else SAVE)
+        self.confirm.setEnabled(not saving)
+        self.cancel.setEnabled(not saving)
 
 
 def _typed(numbers: tuple[float, ...]) -> str:

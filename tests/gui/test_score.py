@@ -52,6 +52,9 @@ def test_from_the_wizard_to_a_patients_points_and_an_edited_version(start, qtbot
     assert set(driver.form.fields) == set(entries)
     assert " to " in points["Marker 2"] and " to " in points["Total"]
     assert "In validation" in summary.text
+    assert "Points for each finding" in driver.words(driver.form)
+    driver.press("New patient")
+    assert "Points for each finding" not in driver.words()
 
     driver.press("Models", driver.window.side_bar)
     driver.click(page.edit)
