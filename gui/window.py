@@ -1,5 +1,6 @@
 """The window: the side bar, the pages, and the ways from one to another."""
 
+from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -152,17 +153,29 @@ class Window(QWidget):
         self.go_to(Place.PATIENT)
 
     def _open_model(self, listing: Listing) -> None:
-        self._end_validation()
+        def open_it() -> None:
+            self._end_validation()
+            self.models.open(listing)
+
         self.go_to(Place.MODELS)
-        self.models.open(listing)
+        self._after_validation(open_it, "Discard and open the model")
+
+    def _after_validation(self, other_work: Callable[[], object], accept: str) -> None:
+        if self.validation:
+            self.validation.give_way_to(other_work, accept)
+        else:
+            other_work()
 
     def _reuse(self, setup: Setup, source: Source) -> None:
         self.go_to(Place.NEW_MODEL)
-        self.wizard.reuse(setup, source)
+        reuse = partial(self.wizard.reuse, setup, source)
+        self.wizard.give_way_to(reuse, "Discard and use the other set-up")
 
     def _take_up_again(self, job: Job) -> None:
         if job.examining:
-            self._begin_validation(job.examining.model, job.setup, job.source)
+            self.go_to(Place.MODELS)
+            begin = partial(self._begin_validation, job.examining.model, job.setup, job.source)
+            self._after_validation(begin, "Discard and use the other set-up")
         else:
             self._reuse(job.setup, job.source)
 
@@ -224,8 +237,9 @@ class Window(QWidget):
 
     def _ask_before_closing(self) -> None:
         detail = "If you close now, it stops and is not saved. Stored models are not affected."
-        box = self._message("A model is still training", detail)
-        keep = box.addButton("Keep training", QMessageBox.ButtonRole.RejectRole)
+        doing = "validating" if self.jobs.unfinished[0].examining else "training"
+        box = self._message(f"Prognoscope is still {doing} a model", detail)
+        keep = box.addButton(f"Keep {doing}", QMessageBox.ButtonRole.RejectRole)
         stop = box.addButton("Stop and close", QMessageBox.ButtonRole.DestructiveRole)
         box.setDefaultButton(keep)
         stop.clicked.connect(self.jobs.shut_down)

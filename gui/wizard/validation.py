@@ -30,7 +30,7 @@ ABOUT_RECALIBRATING = (
 
 class OtherCohortPage(DataPage):
     title = "Bring in the other cohort"
-    introduction = "It needs the model's predictors under the same names, and the outcome."
+    introduction = "The file needs the outcome, and the predictors under the same names."
 
     def _origin_note(self) -> str:
         return "Read with the choices stored with the model. Change any that do not fit this file."
@@ -86,6 +86,7 @@ class ValidationWizard(Wizard):
     cancelled = Signal()
 
     def __init__(self, store: Path, model: Listing, setup: Setup, source: Source | None) -> None:
+        self._named = f'"{model.name}", version {model.version}'
         super().__init__(store, model)
         self.model = model
         self.setAccessibleName(f"Validate {model.name}")
@@ -93,6 +94,7 @@ class ValidationWizard(Wizard):
 
     def _refresh(self) -> None:
         super()._refresh()
+        self._introduction.setText(f"Validating {self._named}. {self.page.introduction}")
         self._start_again.setText("Cancel")
         self._start_again.show()
 

@@ -1,5 +1,6 @@
 """The "New model" wizard: six pages, and the way from one to the next."""
 
+from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
 
@@ -80,6 +81,18 @@ class Wizard(QWidget):
         """Open on the Data page, where the same file can be kept or a newer one chosen."""
         self._show_page(self._data)
         self.checker.draft.reuse(setup, source)
+
+    def give_way_to(self, other_work: Callable[[], object], accept: str) -> None:
+        """Choices that have not been handed over are lost only if the user agrees."""
+        if (source := self.checker.draft.source) is None:
+            other_work()
+            return
+        dialog = Dialog(self, "Discard these choices?", accept)
+        dialog.cancel.setText("Keep them")
+        name = Path(source.path).name
+        dialog.lay_out(label(f'You have not finished with "{name}". Your file is untouched.'))
+        dialog.accepted.connect(other_work)
+        dialog.open()
 
     def shut_down(self) -> None:
         self.checker.worker.stop()
@@ -177,6 +190,9 @@ class Wizard(QWidget):
 
     def _advance(self, target: int) -> None:
         """Every page on the way must be right, even one that was right when it was left."""
+        if self.checker.failure:  # no page's fault, so the user is not sent back to the first
+            self._show_page(self._stack.currentIndex(), with_mistakes=True)
+            return
         for index in range(target):
             if self._mistakes(self.page_at(index)):
                 self._show_page(index, with_mistakes=True)

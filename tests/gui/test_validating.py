@@ -66,6 +66,11 @@ def test_a_missing_predictor_is_named_before_any_job_and_cancel_goes_back(
         wizard.next()
     assert wizard.step == "Validate" and "Age (years)" in wizard.words()
     assert not driver.window.jobs.unfinished
+    assert 'Validating "Ward <i>A</i>", version 1' in driver.words()
+    driver.press("Patient")
+    driver.press("About")
+    driver.press("Keep them")
+    assert driver.window.page is wizard.wizard
     driver.press("Cancel")
     assert driver.window.page is driver.window.models
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QApplication
 
 from gui import tasks, theme
 from gui.side_bar import Place
@@ -91,6 +92,20 @@ def test_a_model_opens_by_keyboard_draws_tabs_on_demand_and_can_be_retrained(sta
     driver.press("Retrain")
     driver.wait(lambda: driver.window.place is Place.NEW_MODEL)
     assert driver.window.wizard.checker.draft.source == Store(store).setup(page.listing.id)[1]
+
+
+def test_retraining_asks_before_it_replaces_unfinished_choices(start, store, tmp_path):
+    driver = start(store)
+    driver.wait_for_form()
+    draft, unfinished = driver.window.wizard.checker.draft, str(tmp_path / "unfinished.csv")
+    draft.choose_file(unfinished)
+    page = driver.open_model()
+    for answer, kept in (("Keep them", True), ("Discard and use the other set-up", False)):
+        driver.window.go_to(Place.MODELS)
+        driver.click(page.retrain)
+        driver.wait(lambda: "unfinished.csv" in driver.words() and QApplication.activeModalWidget())
+        driver.press(answer)
+        assert (draft.source.path == unfinished) == kept
 
 
 def test_an_open_window_follows_the_system_into_the_dark(start, tmp_path, qapp, monkeypatch):
