@@ -33,16 +33,19 @@ _TYPOGRAPHY: dict[int, int | None] = {
     **{full_width: full_width - 0xFEE0 for full_width in range(0xFF01, 0xFF5F)},
     **str.maketrans("‘’“”", "''\"\""),
 }
-_NEEDS_TIDYING = re.compile(r"[^!-&(-<>-~]")
 _KEPT_AS_TEXT = re.compile(r"""="(.*)"|'([-+]?[0-9][^']*)""")
-_SAMPLED = 10_000
+_SAMPLED = 2_000
+_BELOW_ALL = -1e300
 QUOTED_CELLS = 3
 LONGEST_QUOTE = 40
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """The entries are `words`, of which the first is the empty cell, and then `numbers`."""
+    """The entries are `words`, of which the first is the empty cell, and then `numbers`.
+
+    The numbers rise.
+    """
 
     codes: Integers
     words: list[str]
@@ -53,16 +56,18 @@ class Cells:
         """From numbers, or from objects of any type. Text is a number if plainly so by `mark`."""
         if values.dtype.kind in "fiu" and _fit_floats(values):
             codes, distinct = _coded(values)
-            return Cells(_compact(codes + 1, len(distinct) + 1), [""], distinct + 0.0)
+            return Cells(codes, [""], distinct)
         codes, distinct = pd.factorize(values)
         cells = distinct.tolist()
         plain = PLAIN_NUMBER[mark].fullmatch
         if set(map(type, cells)) == {str}:
-            texts = list(map(tidy, cells)) if _NEEDS_TIDYING.search("".join(cells)) else cells
+            texts = cells if _are_tidy(cells) else list(map(tidy, cells))
             numeric = np.fromiter(map(plain, texts), bool)
         else:
             texts = [cell if _is_number(cell) else cell_text(cell) for cell in cells]
             numeric = np.array([type(text) is not str or bool(plain(text)) for text in texts], bool)
+        if texts is cells and not numeric.any():
+            return Cells(_compact(codes + 1, len(cells) + 1), ["", *cells], np.zeros(0))
         entries = np.array(texts, dtype=object)
         numbers = entries[numeric]
         if mark == "comma":
@@ -86,8 +91,12 @@ class Cells:
         return len(self.words) + len(self.numbers)
 
     @cached_property
+    def fractions(self) -> bool:
+        return has_fractions(self.numbers)
+
+    @cached_property
     def counts(self) -> Integers:
-        return np.bincount(self.codes, minlength=self.entries)
+        return np.bincount(self.codes, minlength=self.entries).astype(np.int32)
 
     def text(self, entry: int) -> str:
         if entry < len(self.words):
@@ -106,22 +115,25 @@ class Cells:
 
 
 class GrowingCells:
-    """A column read in chunks. Text is coded at once, so its strings never pile up."""
+    """A column read in chunks. Text that repeats is coded at once, so it never piles up."""
 
     def __init__(self, mark: DecimalMark | None = None) -> None:
         self.mark = mark
         self._parts: list[Cells] = []
-        self._numbers: list[NDArray[Any]] = []  # chunks that wait to be coded together
+        self._waiting: list[NDArray[Any]] = []  # all numbers or all objects, to be coded together
 
     def add(self, values: NDArray[Any]) -> None:
-        if values.dtype.kind == "f" or (values.dtype.kind == "i" and _fit_floats(values)):
-            self._numbers.append(values)
-        else:
-            self._code_numbers()
-            self._parts.append(Cells.of(values, self.mark))
+        numeric = values.dtype.kind == "f" or (values.dtype.kind == "i" and _fit_floats(values))
+        if not numeric:
+            values = values.astype(object, copy=False)
+        if self._waiting and numeric == (self._waiting[0].dtype == object):
+            self._code_waiting()
+        self._waiting.append(values)
+        if not numeric and not _mostly_distinct(values):
+            self._code_waiting()
 
     def finish(self) -> Cells:
-        self._code_numbers()
+        self._code_waiting()
         parts, self._parts = self._parts, []
         if len(parts) <= 1:
             return parts[0] if parts else Cells.of(np.zeros(0))
@@ -133,10 +145,10 @@ class GrowingCells:
             np.concatenate([np.arange(part.entries) >= len(part.words) for part in parts]),
         )
 
-    def _code_numbers(self) -> None:
-        if self._numbers:
-            self._parts.append(Cells.of(np.concatenate(self._numbers), self.mark))
-            self._numbers = []
+    def _code_waiting(self) -> None:
+        if self._waiting:
+            self._parts.append(Cells.of(np.concatenate(self._waiting), self.mark))
+            self._waiting = []
 
 
 @dataclass(frozen=True, eq=False)
@@ -217,18 +229,64 @@ def quoted(text: str) -> str:
     return f'"{text}"' if len(text) <= LONGEST_QUOTE else f'"{text[:LONGEST_QUOTE]}…"'
 
 
+def has_fractions(numbers: Floats) -> bool:
+    return any((part != np.floor(part)).any() for part in (numbers[:_SAMPLED], numbers))
+
+
+def _are_tidy(texts: list[str]) -> bool:
+    """Whether `tidy` would change none of them, and none is empty."""
+    joined = f"|{'|'.join(texts)}|"
+    plain = joined.isascii() and joined.isprintable()
+    return plain and not any(sign in joined for sign in ("  ", "| ", " |", "||", "|'", "|="))
+
+
 def _fit_floats(numbers: NDArray[Any]) -> bool:
-    return not (np.abs(numbers) >= 1e15).any()
+    return bool(
+        -1e15 < np.fmin.reduce(numbers, initial=0) <= np.fmax.reduce(numbers, initial=0) < 1e15
+    )
+
+
+def _mostly_distinct(values: NDArray[Any]) -> bool:
+    sample = values[:_SAMPLED]
+    return len(pd.unique(sample)) > 0.9 * len(sample)
 
 
 def _coded(numbers: NDArray[Any]) -> tuple[Integers, Floats]:
-    """Codes, with -1 for NaN, and the distinct numbers. Sorting beats hashing when most differ."""
-    if len(numbers) > _SAMPLED and 2 * len(np.unique(numbers[:_SAMPLED])) < _SAMPLED:
-        return pd.factorize(numbers)
-    # NaN would take NumPy off its vector sort.
-    distinct, codes = np.unique(np.fmax(numbers, -np.inf), return_inverse=True)
-    gaps = int(len(distinct) and distinct[0] == -np.inf)
-    return codes - gaps, distinct[gaps:]
+    """Codes from 1, with 0 for NaN, and the distinct numbers in rising order."""
+    if len(numbers) <= _SAMPLED or _mostly_distinct(numbers):
+        return _coded_by_sorting(numbers)
+    codes, distinct = pd.factorize(numbers)
+    places, distinct = _coded_by_sorting(distinct)
+    return np.append(places, places.dtype.type(0))[codes], distinct
+
+
+def _coded_by_sorting(numbers: NDArray[Any]) -> tuple[Integers, Floats]:
+    filled = np.fmax(numbers, _BELOW_ALL, dtype=float)  # NaN takes NumPy off its vector sort
+    order, rising = _sorted(filled)
+    first = np.append(rising[:1] != _BELOW_ALL, rising[1:] != rising[:-1])
+    distinct = rising[first]
+    distinct += 0.0  # -0 becomes 0
+    codes = np.empty(len(numbers), _code_type(len(distinct) + 1))
+    codes[order] = first.astype(codes.dtype).cumsum(dtype=codes.dtype)
+    return codes, distinct
+
+
+def _sorted(numbers: Floats) -> tuple[Integers, Floats]:
+    """The order that sorts the numbers, and the result.
+
+    Sorting is several times quicker than `argsort`, so each number carries its position in its
+    last bits. The few that differ in those bits alone are then put right.
+    """
+    last_bits = (1 << len(numbers).bit_length()) - 1
+    order = numbers.view(np.int64) & ~last_bits
+    order |= np.arange(len(numbers))
+    order.view(float).sort()
+    order &= last_bits
+    rising = numbers[order]
+    if (rising[1:] < rising[:-1]).any():
+        mended = rising.argsort(kind="stable")
+        return order[mended], rising[mended]
+    return order, rising
 
 
 def _is_number(cell: object) -> bool:
@@ -240,13 +298,17 @@ def _is_number(cell: object) -> bool:
 def _merged(codes: Integers, words: NDArray[Any], numbers: Floats, numeric: Flags) -> Cells:
     """Cells from entries that may repeat. `numeric` interleaves them, and code -1 is empty."""
     word_codes, distinct_words = pd.factorize(np.concatenate([np.array([""], object), words]))
-    number_codes, distinct_numbers = pd.factorize(numbers + 0.0)
+    number_codes, distinct_numbers = _coded(numbers)
     renumbered = np.zeros(len(numeric) + 1, dtype=np.int64)
     renumbered[:-1][~numeric] = word_codes[1:]
-    renumbered[:-1][numeric] = number_codes + len(distinct_words)
+    renumbered[:-1][numeric] = number_codes.astype(int) + len(distinct_words) - 1
     entries = len(distinct_words) + len(distinct_numbers)
     return Cells(_compact(renumbered, entries)[codes], distinct_words.tolist(), distinct_numbers)
 
 
 def _compact(codes: Integers, entries: int) -> Integers:
-    return codes.astype(np.uint8 if entries <= 256 else np.uint16 if entries <= 65536 else np.int32)
+    return codes.astype(_code_type(entries))
+
+
+def _code_type(entries: int) -> type:
+    return np.uint8 if entries <= 256 else np.uint16 if entries <= 65536 else np.int32

@@ -94,8 +94,7 @@ class Column:
 
     @cached_property
     def summary(self) -> ColumnSummary:
-        known = np.isfinite(self.meanings)
-        values, counts = self.meanings[known], self.cells.counts[known]
+        values, counts = _tallied(self.meanings, self.cells.counts)
         strays = (
             [] if self.strays is None else np.flatnonzero(self.strays)[:_STRAYS_LISTED].tolist()
         )
@@ -119,12 +118,11 @@ class Column:
     def _with_range(
         self, summary: ColumnSummary, values: Floats, counts: Integers
     ) -> ColumnSummary:
-        if len(self.cells.words) > 1 or len(values) <= FEW_VALUES:
-            values, counts = _tallied(values, counts)
-        low, high = float(values.min()), float(values.max())
-        share = (values - low) / (high - low or 1)
+        low, high = float(values[0]), float(values[-1])
         bars = min(_BARS, len(values))
-        histogram = np.bincount(np.minimum(share * bars, bars - 1).astype(int), counts, bars)
+        starts = values.searchsorted(low + (high - low) * np.arange(bars) / bars)
+        # For an empty bar, `reduceat` gives the next count instead of zero.
+        histogram = np.add.reduceat(counts, starts) * (starts < np.append(starts[1:], len(values)))
         few = self.kind == "number" and len(values) <= FEW_VALUES
         return replace(
             summary,
@@ -203,9 +201,14 @@ def _typed_numbers(texts: set[str] | tuple[str, ...]) -> list[float]:
 
 
 def _tallied(values: Floats, counts: Integers) -> tuple[Floats, Integers]:
-    """Entries such as 5 and "5.0" counted together, in order."""
-    distinct, position = np.unique(values, return_inverse=True)
-    return distinct, np.bincount(position, counts).astype(int)
+    """The known values in rising order, with entries such as 5 and "5.0" counted together."""
+    if len(values) > 2 and np.isnan(values[0]) and (values[1:-1] < values[2:]).all():
+        return values[1:], counts[1:]
+    known = np.flatnonzero(np.isfinite(values))
+    order = known[values[known].argsort(kind="stable")]  # quick, since most are in order
+    rising = values[order]
+    starts = np.flatnonzero(np.diff(rising, prepend=np.nan))
+    return rising[starts], np.add.reduceat(counts[order], starts)
 
 
 def _settle_codes(meanings: Meanings, choice: ColumnChoice) -> dict[str, int]:
@@ -215,10 +218,7 @@ def _settle_codes(meanings: Meanings, choice: ColumnChoice) -> dict[str, int]:
         if label.casefold() in GAP_WORDS_AMONG_NUMBERS:
             meanings.gaps = meanings.gaps | np.isin(values, _typed_numbers((labelled,)))
             values[meanings.gaps] = np.nan
-    known = np.isfinite(values)
-    distinct, counts = values[known], file.cells.counts[known]
-    if len(file.cells.words) > 1:
-        distinct, counts = _tallied(distinct, counts)
+    distinct, counts = _tallied(values, file.cells.counts)
     codes = suspected_codes(distinct, counts)
     unsettled = sorted(set(codes) - set(_typed_numbers(choice.genuine)))
     suspected = {number_text(code): int(counts[distinct == code].sum()) for code in unsettled}
@@ -254,10 +254,10 @@ def _reject_impossible(meanings: Meanings, column: Column) -> None:
 
 def _doubt_scale(meanings: Meanings) -> None:
     """A slipped decimal point, or percentages that a spreadsheet keeps as fractions."""
-    known = meanings.values[np.isfinite(meanings.values)]
+    known, _ = _tallied(meanings.values, meanings.column.cells.counts)
     if len(known) < _FAR:
         return
-    low, second, next_highest, high = np.partition(known, (0, 1, -2, -1))[[0, 1, -2, -1]].tolist()
+    low, second, next_highest, high = known[[0, 1, -2, -1]].tolist()
     far = [
         end
         for end, gap in ((low, second - low), (high, high - next_highest))

@@ -7,8 +7,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from core.arrays import Floats
+from core.arrays import Flags, Floats
 from core.setup import DateOrder
 
 _EPOCH = datetime.date(1970, 1, 1).toordinal()
@@ -32,6 +33,7 @@ _CLOCK = re.compile(
     r"(?:t|,? |:|, at | at )[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?"
     r" ?(?:[ap]\.?m\.?)? ?(?:z|utc|gmt|[+-][0-9]{2}:?(?:[0-9]{2})?)?$"
 )
+_PLAIN_CLOCK = re.compile(r"[ T](?<=[0-9].)[0-9]{1,2}:[0-9]{2}[0-9:.]*Z?(?=\n)")
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _FIGURES = re.compile(r"([0-9]{1,4})([-/. 年]) ?([0-9]{1,2})(?:\2|月) ?([0-9]{1,4})[.日]?")
 _PARTS = re.compile(r"([0-9]+)(?:st|nd|rd|th)?|([^\W\d]+)")
@@ -50,6 +52,15 @@ class Day(NamedTuple):
         if math.isnan(self.month_first):
             return "day-first"
         return "month-first" if math.isnan(self.day_first) else None
+
+
+class Days(NamedTuple):
+    """The same for many cells, with the orders that they prove. Other text gives two NaNs."""
+
+    day_first: Floats
+    month_first: Floats
+    short_year: Flags
+    orders: set[DateOrder]
 
 
 @lru_cache(maxsize=65536)
@@ -76,6 +87,16 @@ def read_day(text: str) -> Day | None:
     if not 6 <= len(text) <= 45:
         return None
     return _read_without_clock(_CLOCK.sub("", text.casefold()) if ":" in text else text.casefold())
+
+
+def read_days(texts: list[str]) -> Days:
+    # A million time stamps fall on a few thousand days.
+    dates = _PLAIN_CLOCK.sub("", "\n".join(texts) + "\n").split("\n")[:-1]
+    codes, distinct = pd.factorize(np.array(dates, dtype=object))
+    days = list(map(read_day, distinct))
+    day_first, month_first, short = np.array([day or (np.nan, np.nan, 0) for day in days]).T
+    orders = {day.order for day in days if day and day.order}
+    return Days(day_first[codes], month_first[codes], short[codes] > 0, orders)
 
 
 def numbers_as_days(numbers: Floats) -> Floats:

@@ -173,8 +173,7 @@ def _columns(
     columns = []
     for column in growing:
         cells = column.finish()
-        fractions = (cells.numbers != np.floor(cells.numbers)).any()
-        columns.append(FileColumn("", cells, mark=column.mark if fractions else None))
+        columns.append(FileColumn("", cells, mark=column.mark if cells.fractions else None))
     return columns
 
 

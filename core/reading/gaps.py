@@ -33,18 +33,22 @@ def is_usual_code(numbers: Floats) -> Flags:
 
 
 def suspected_codes(numbers: Floats, counts: Integers) -> list[float]:
-    """Those of a column's distinct numbers that look like codes for "not known"."""
-    usual = is_usual_code(numbers)
+    """Those of a column's distinct, rising numbers that look like codes for "not known"."""
+    places = numbers[:-1].searchsorted(_USUAL_CODES)
+    usual = np.zeros(len(numbers), dtype=bool)
+    if len(numbers):
+        usual[places[numbers[places] == _USUAL_CODES]] = True
     if not usual.any() or usual.all():
         return []
     others = numbers[~usual]
-    low, high = float(others.min()), float(others.max())
+    low, high = float(others[0]), float(others[-1])
     if len(others) < 2 or (len(others) < 5 and high > 9):  # too few to show what is far away
         return [code for code in numbers[usual].tolist() if code < -1 < low or code > 9 * high > 80]
+    elsewhere = counts[~usual]
     return [
         code
         for code, count in zip(numbers[usual].tolist(), counts[usual].tolist(), strict=True)
-        if stands_apart(code, low, high, count) or _is_spike(code, count, others, counts[~usual])
+        if stands_apart(code, low, high, count) or _is_spike(code, count, others, elsewhere)
     ]
 
 
@@ -67,5 +71,7 @@ def _is_spike(code: float, count: int, others: Floats, counts: Integers) -> bool
     """Inside the range, 999 shows only by being far commoner than the values around it."""
     if abs(code) < 999 or count < 5 or len(others) < 2 * _NEIGHBOURS:
         return False
-    around = np.argpartition(np.abs(others - code), _NEIGHBOURS)[:_NEIGHBOURS]
+    start = max(0, int(others.searchsorted(code)) - _NEIGHBOURS)
+    distances = np.abs(others[start : start + 2 * _NEIGHBOURS] - code)
+    around = start + distances.argsort()[:_NEIGHBOURS]
     return count > 4 * counts[around].max()

@@ -71,7 +71,7 @@ class Meanings:
         self.strays = entries if self.strays is None else self.strays | entries
         self.reject(entries, reason, fact, _STRAY_REMEDY, "missing")
 
-    def by_entry(self, of_words: list[bool]) -> Flags:
+    def by_entry(self, of_words: list[bool] | Flags) -> Flags:
         flags = np.zeros(len(self.values), dtype=bool)
         flags[: len(of_words)] = of_words
         return flags & ~self.gaps
@@ -158,7 +158,7 @@ def _settle_units(meanings: Meanings, numerals: list[Numeral | None], choice: Co
 
 def read_dates(meanings: Meanings, conventions: Conventions) -> None:
     cells, days = meanings.column.cells, meanings.spelling.days
-    day_first, month_first = np.array([day[:2] if day else (np.nan, np.nan) for day in days]).T
+    day_first, month_first = days.day_first, days.month_first
     own = meanings.spelling.orders
     orders = (
         {conventions.chosen_order} if conventions.chosen_order else own or conventions.file_orders
@@ -168,7 +168,7 @@ def read_dates(meanings: Meanings, conventions: Conventions) -> None:
     else:
         written = np.fmax(day_first, month_first)
     meanings.values[:] = np.concatenate([written, numbers_as_days(cells.numbers)])
-    contrary = meanings.by_entry((np.isnan(written) & np.array(list(map(bool, days)))).tolist())
+    contrary = meanings.by_entry(np.isnan(written) & ~np.isnan(np.fmax(day_first, month_first)))
     meanings.reject_strays(
         np.isnan(meanings.values) & ~meanings.gaps & ~contrary, "Not a date", "is not a date"
     )
@@ -176,7 +176,7 @@ def read_dates(meanings: Meanings, conventions: Conventions) -> None:
         message = f"{quoted(cells.words[contrary.argmax()])} cannot be {conventions.chosen_order}."
         remedy = "Choose the other order of day and month, or correct the file."
         meanings.report("error", contrary, message, remedy, "date_order")
-    unclear = meanings.by_entry((np.abs(day_first - month_first) > 0).tolist())
+    unclear = meanings.by_entry(np.abs(day_first - month_first) > 0)
     if unclear.any() and len(orders) != 1:
         first = int(unclear.argmax())
         either, other = show_day(day_first[first]), show_day(month_first[first])
@@ -192,7 +192,7 @@ def read_dates(meanings: Meanings, conventions: Conventions) -> None:
         )
     elif own and not unclear.any():
         _check_half_converted(meanings)
-    if (short := meanings.by_entry([bool(day and day.short_year) for day in days])).any():
+    if (short := meanings.by_entry(days.short_year)).any():
         message = "A year of two digits is taken to come last, and not to be in the future."
         meanings.report("caution", short, message, "Four digits would be safer.", None)
     meanings.values[meanings.gaps] = np.nan

@@ -8,8 +8,8 @@ import numpy as np
 
 from core.arrays import Flags, Floats
 from core.reading import names
-from core.reading.cells import FileColumn
-from core.reading.dates import Day, numbers_as_days, read_day
+from core.reading.cells import FileColumn, has_fractions
+from core.reading.dates import Days, numbers_as_days, read_day, read_days
 from core.reading.gaps import GAP_WORDS_AMONG_NUMBERS
 from core.reading.levels import level_key
 from core.reading.limits import MOST_LEVELS
@@ -36,8 +36,8 @@ class Spelling:
         return list(map(read_numeral, self.column.cells.words))
 
     @cached_property
-    def days(self) -> list[Day | None]:
-        return list(map(read_day, self.column.cells.words))
+    def days(self) -> Days:
+        return read_days(self.column.cells.words)
 
     @cached_property
     def marks(self) -> set[DecimalMark]:
@@ -47,7 +47,7 @@ class Spelling:
 
     @cached_property
     def orders(self) -> set[DateOrder]:
-        return {day.order for day in self.days if day and day.order}
+        return self.days.orders
 
     @cached_property
     def unanswered(self) -> Flags:
@@ -71,15 +71,19 @@ class _Answers:
 
     def __init__(self, column: FileColumn, gaps: Flags) -> None:
         cells, first_number = column.cells, len(column.cells.words)
-        counts = np.where(gaps, 0, cells.counts)
-        entries = np.flatnonzero(counts[:first_number])
+        entries = np.flatnonzero(~gaps[:first_number] & (cells.counts[:first_number] > 0))
         step = len(entries) // _WORDS_JUDGED + 1
         self.column = column
-        self.words = {cells.words[entry]: step * int(counts[entry]) for entry in entries[::step]}
-        self.numbers: Floats = cells.numbers[~gaps[first_number:]]
-        self.in_numbers = int(counts[first_number:].sum())
-        self.fractions = bool((self.numbers != np.floor(self.numbers)).any())
-        self.rows = int(counts.sum())
+        self.words = {
+            cells.words[entry]: step * int(cells.counts[entry]) for entry in entries[::step]
+        }
+        declared = np.flatnonzero(gaps[first_number:])
+        self.numbers: Floats = (
+            np.delete(cells.numbers, declared) if len(declared) else cells.numbers
+        )
+        self.fractions = has_fractions(self.numbers)
+        self.rows = len(cells) - int(cells.counts[gaps].sum())
+        self.in_numbers = self.rows - int(cells.counts[entries].sum())
         self.distinct = len(entries) + len(self.numbers)
 
     def kind(self) -> Kind:

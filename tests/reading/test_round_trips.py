@@ -4,11 +4,13 @@ import csv
 import datetime
 import io
 
+import numpy as np
 import pandas as pd
 import pyreadstat
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from core.reading.cells import Cells
 from core.reading.table import read_table
 from core.setup import Reading, Source
 from tests.reading.samples import cells
@@ -92,3 +94,13 @@ def test_spss_and_stata(tmp_path, table, suffix):
     path = tmp_path / f"cohort.{suffix}"
     getattr(pyreadstat, f"write_{suffix}")(frame, path)
     assert cells(read_table(Source(str(path)), Reading())) == understood(rows)
+
+
+@pytest.mark.parametrize("variety", [40, 4000])
+def test_numbers_that_differ_only_in_their_last_bits_are_coded_in_order(variety):
+    random = np.random.default_rng(0)
+    values = random.choice([-1.0, 0.0, 1.0], 5000) * (1 + random.integers(0, variety, 5000) / 2**52)
+    values[::7] = np.nan
+    coded = Cells.of(values)
+    np.testing.assert_array_equal(coded.numbers, np.unique(values[np.isfinite(values)]))
+    np.testing.assert_array_equal(np.append(np.nan, coded.numbers)[coded.codes], values)
