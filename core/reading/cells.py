@@ -186,6 +186,7 @@ class FileColumn:
     mark: DecimalMark | None = None  # the mark that `cells.numbers` were written with
     personal: bool = False
     named: bool = True
+    percent: bool = False  # a workbook shows its numbers with a percent sign
 
 
 @dataclass(frozen=True, eq=False)
@@ -266,7 +267,7 @@ def _coded_by_sorting(numbers: NDArray[Any]) -> tuple[Integers, Floats]:
     first = np.append(rising[:1] != _BELOW_ALL, rising[1:] != rising[:-1])
     distinct = rising[first]
     distinct += 0.0  # -0 becomes 0
-    codes = np.empty(len(numbers), _code_type(len(distinct) + 1))
+    codes: Integers = np.empty(len(numbers), _code_type(len(distinct) + 1))
     codes[order] = first.astype(codes.dtype).cumsum(dtype=codes.dtype)
     return codes, distinct
 

@@ -32,6 +32,7 @@ OLDEST = 125
 _BARS = 20
 _STRAYS_LISTED = 20
 _FAR = 10
+_ANOTHER_SCALE = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,7 +140,7 @@ def read_column(
 ) -> Column:
     file = spelling.column
     label, unit = split_title(file.label or file.name)
-    unit = unit or split_title(file.name)[1]
+    unit = unit or split_title(file.name)[1] or ("%" if file.percent else "")
     declared = _declared_gaps(spelling, choice.missing)
     kind = choice.kind or _kind(spelling, choice, declared)
     gaps = declared | spelling.unanswered if kind in ("number", "date") else declared
@@ -252,9 +253,25 @@ def _reject_impossible(meanings: Meanings, column: Column) -> None:
     )
 
 
+def _doubt_clusters(meanings: Meanings, known: Floats, counts: Integers) -> None:
+    """Heights in metres among centimetres, and zeros typed for "not measured"."""
+    if known[0] == 0 and known[1] > known[len(known) // 2] / 4:
+        message = '0 stands apart from the other values, and may mean "not measured".'
+        remedy = "If so, mark it as missing in this column."
+        meanings.report("caution", meanings.values == 0, message, remedy, "columns")
+    if known[0] <= 0 or known[-1] < _ANOTHER_SCALE * known[0]:
+        return
+    for last in np.flatnonzero(known[2:-1] > _ANOTHER_SCALE * known[1:-2]) + 1:
+        share = counts[: last + 1].sum() / counts.sum()
+        if 0.01 < share < 0.99:
+            fewer = meanings.values <= known[last] if share < 0.5 else meanings.values > known[last]
+            message = "These values are on another scale than the rest, as if in another unit."
+            meanings.report("caution", fewer, message, "If so, convert them in the file.", None)
+
+
 def _doubt_scale(meanings: Meanings) -> None:
     """A slipped decimal point, or percentages that a spreadsheet keeps as fractions."""
-    known, _ = _tallied(meanings.values, meanings.column.cells.counts)
+    known, counts = _tallied(meanings.values, meanings.column.cells.counts)
     if len(known) < _FAR:
         return
     low, second, next_highest, high = known[[0, 1, -2, -1]].tolist()
@@ -266,6 +283,7 @@ def _doubt_scale(meanings: Meanings) -> None:
     if far and not is_usual_code(np.array(far)).all():
         message = "This value lies very far from all the others."
         meanings.report("caution", np.isin(meanings.values, far), message, "Check it.", "columns")
+    _doubt_clusters(meanings, known, counts)
     if meanings.unit == "%" and low >= 0 and high <= 1:
         message = "Every value is between 0 and 1, so these may be fractions."
         meanings.problems.append(

@@ -19,7 +19,9 @@ from core.reading.units import unit_key
 from core.schema import show_number
 from core.setup import ColumnChoice, DateOrder, DecimalMark
 
-_STRAY_REMEDY = "Correct the file, mark it as missing, or leave out such rows."
+_STRAY_REMEDY = (
+    "Correct the file, mark it as missing, change the column's type, or leave out such rows."
+)
 
 
 @dataclass(frozen=True)
@@ -147,8 +149,8 @@ def _settle_units(meanings: Meanings, numerals: list[Numeral | None], choice: Co
     foreign = meanings.by_entry([bool(n and n.unit and unit_key(n.unit) != key) for n in numerals])
     fact = f"is not in {meanings.unit}" if key else "has a unit, and the column has none"
     meanings.reject_strays(foreign, "Another unit", fact)
-    if key == "%":
-        # Excel keeps a cell shown as 45% as 0.45, beside cells that were typed as text.
+    if key == "%" and not meanings.column.percent:
+        # An xls file keeps a cell shown as 45% as 0.45, beside cells that were typed as text.
         unmarked = np.isfinite(meanings.values)
         unmarked &= ~meanings.by_entry([bool(numeral and numeral.unit) for numeral in numerals])
         if (meanings.values[unmarked] <= 1).all():
@@ -193,9 +195,22 @@ def read_dates(meanings: Meanings, conventions: Conventions) -> None:
     elif own and not unclear.any():
         _check_half_converted(meanings)
     if (short := meanings.by_entry(days.short_year)).any():
+        _check_short_years(meanings, short)
+    meanings.values[meanings.gaps] = np.nan
+
+
+def _check_short_years(meanings: Meanings, short: Flags) -> None:
+    """In 24-03-25 the year may be first. Then the supposed years run through a month's days."""
+    days = np.unique(meanings.values[short & np.isfinite(meanings.values)])
+    dates = [datetime.date.fromisoformat(show_day(day)) for day in days]
+    years = {date.year % 100 for date in dates}
+    varied = len(years) > max(12, len({date.day for date in dates}))
+    if varied and min(years) >= 1 and 28 <= max(years) <= 31:
+        message = "These dates seem to begin with a year of two digits."
+        meanings.report("error", short, message, "Export the dates again as YYYY-MM-DD.", None)
+    else:
         message = "A year of two digits is taken to come last, and not to be in the future."
         meanings.report("caution", short, message, "Four digits would be safer.", None)
-    meanings.values[meanings.gaps] = np.nan
 
 
 def _check_half_converted(meanings: Meanings) -> None:

@@ -3,12 +3,13 @@
 import numpy as np
 
 from core import entry
-from core.arrays import Floats
+from core.arrays import Flags, Floats
 from core.reading.cells import Fault
 from core.reading.column import OLDEST, Column
 from core.reading.gaps import is_usual_code, stands_apart
 from core.reading.levels import level_key
 from core.reading.table import Table
+from core.reading.units import unit_key
 from core.schema import Variable, show_number
 
 _SPANS_POSSIBLE = 10
@@ -103,4 +104,20 @@ def _matched_numbers(
         outside = (meanings < variable.possible[0]) | (meanings > variable.possible[1])
         for at in np.flatnonzero(outside).tolist():
             objections[at] = entry.impossible_value(variable, meanings[at])
+    doubtful, fact, remedy = _hundredfold(column, variable)
+    for at in np.flatnonzero(doubtful).tolist():
+        objections[at] = f"{show_number(meanings[at])} {fact}", remedy
     return meanings, objections
+
+
+def _hundredfold(column: Column, variable: Variable) -> tuple[Flags, str, str]:
+    """The entries that may be 45 where training had 0.45, or the other way round."""
+    values, in_percent = column.meanings, unit_key(variable.unit) == "%"
+    signed = column.file.percent or any("%" in word for word in column.cells.words)
+    if variable.seen and variable.seen[1] <= 1 and (signed or in_percent):
+        fact = "is a percentage, but training had values up to 1, which may be fractions."
+        return values > (2 if in_percent else 0), fact, "Give it on the scale used in training."
+    fractions = (values > 0) & (values < 1)
+    unclear = in_percent and not signed and fractions.any() and not (values > 1).any()
+    fact = "may be a fraction, but the model takes percentages."
+    return (values > 0) & unclear, fact, "Write it with a percent sign."

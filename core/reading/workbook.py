@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
 import numpy as np
 import python_calamine as calamine
@@ -15,9 +16,10 @@ import python_calamine as calamine
 from core.problems import Problem, refusal
 from core.reading import limits
 from core.reading.body import sheet_below
-from core.reading.cells import FileColumn, GrowingCells, Sheet, cell_text
+from core.reading.cells import GrowingCells, Sheet, cell_text
 from core.reading.header import HEAD_ROWS, find_header, is_figure
 from core.reading.names import listed, name_key, offer
+from core.reading.percentages import as_shown, percent_rows
 from core.setup import Source
 
 _CELLS_A_CHUNK = 1_000_000
@@ -32,7 +34,13 @@ def read_workbook(source: Source, content: bytes) -> Sheet:
             _check_archive(content)
         with calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
             return _read(source, workbook, content)
-    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+    except (
+        calamine.CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        ParseError,
+        RuntimeError,
+    ) as error:
         if (
             isinstance(error, calamine.PasswordError)
             or "EncryptedPackage".encode("utf-16-le") in content
@@ -60,8 +68,11 @@ def _check_archive(content: bytes) -> None:
 
 def _extent(cells: list[tuple[bytes, bytes]]) -> tuple[int, int]:
     letters = max((column for column, _ in cells), key=lambda c: (len(c), c), default=b"")
-    columns = sum((letter - 64) * 26**power for power, letter in enumerate(letters[::-1]))
-    return max((int(row) for _, row in cells), default=0), columns
+    return max((int(row) for _, row in cells), default=0), _column_number(letters)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**power for power, letter in enumerate(letters[::-1]))
 
 
 def _read(source: Source, workbook: calamine.CalamineWorkbook, content: bytes) -> Sheet:
@@ -84,7 +95,8 @@ def _read(source: Source, workbook: calamine.CalamineWorkbook, content: bytes) -
             remedy = offer(source.sheet, names, "sheets")
             raise refusal(f'There is no sheet "{source.sheet}".', remedy, field="sheet")
         worksheet = workbook.get_sheet_by_name(name, load_merged_cells=merges)
-    sheet = _table(replace(source, sheet=worksheet.name), worksheet, merges)
+    percents = percent_rows(content, worksheet.name)
+    sheet = _table(replace(source, sheet=worksheet.name), worksheet, merges, percents)
     return replace(sheet, sheets=tuple(names), problems=problems + sheet.problems)
 
 
@@ -102,7 +114,12 @@ def _promise(worksheet: calamine.CalamineSheet) -> tuple[bool, float, int]:
     return bool(filled) and not _ABOUT_THE_DATA.search(worksheet.name.casefold()), figures, filled
 
 
-def _table(source: Source, worksheet: calamine.CalamineSheet, merges: bool) -> Sheet:
+def _table(
+    source: Source,
+    worksheet: calamine.CalamineSheet,
+    merges: bool,
+    percents: dict[bytes, list[int]],
+) -> Sheet:
     if worksheet.end is None:
         message, remedy = f'The sheet "{worksheet.name}" is empty.', "Choose another sheet or file."
         raise refusal(message, remedy, field="sheet")
@@ -116,13 +133,17 @@ def _table(source: Source, worksheet: calamine.CalamineSheet, merges: bool) -> S
     while chunk := list(islice(rows, max(1_000, _CELLS_A_CHUNK // width))):
         for column, cells in zip(growing, zip(*chunk, strict=True), strict=True):
             column.add(_as_array(cells))
-    columns = [column.finish() for column in growing]
+    shown = {_column_number(letters): rows for letters, rows in percents.items()}
+    columns = [
+        as_shown(column.finish(), np.array(shown.get(number, []), int) - header.last_row - 1)
+        for number, column in enumerate(growing, 1)
+    ]
     for (top, left), (bottom, _) in (worksheet.merged_cell_ranges or []) if merges else []:
         # A cell merged down several patients shows its value beside each of them.
         if header.last_row <= top < bottom <= worksheet.end[0] and left < width:
-            codes = columns[left].codes[top - header.last_row : bottom + 1 - header.last_row]
+            codes = columns[left].cells.codes[top - header.last_row : bottom + 1 - header.last_row]
             codes[:] = codes[0]
-    return sheet_below(header, source, [FileColumn("", cells) for cells in columns])
+    return sheet_below(header, source, columns)
 
 
 def _as_array(cells: tuple[Any, ...]) -> np.ndarray:

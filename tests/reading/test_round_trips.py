@@ -7,6 +7,7 @@ import io
 import numpy as np
 import pandas as pd
 import pyreadstat
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
