@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Flags, Integers
 from core.problems import Problem, Severity, refusal
-from core.reading.cells import FileColumn, Sheet
+from core.reading.cells import Cells, FileColumn, Sheet
 from core.reading.header import Header, is_figure
 from core.reading.limits import check_shape
 from core.reading.names import name_key
@@ -19,7 +19,8 @@ _COLUMNS_JUDGED = 300
 _WORDS_JUDGED = 5_000
 _LONGEST_LABEL = 80
 _TOTAL = re.compile(
-    r"((grand|sub) ?)?totals?( .*)?|sum|summe|gesamt|mean|average|median|sd|std|min|max|count"
+    r"((grand|sub) ?)?totals?( .*)?|sum|summe|gesamt|sd|std|min|max|count"
+    r"|(mean|average|median|minimum|maximum|mittelwert|st(andard|d)?\.? ?dev(iation)?)( .*)?"
 )
 _REMARK = re.compile(
     r"#\D|\*|\(?[0-9]+ rows|n ?=|(notes?|source|exported|generated|printed|end of)\b"
@@ -48,6 +49,9 @@ def finished(sheet: Sheet) -> Sheet:
     if not len(sheet.row_numbers):
         raise refusal("The table has column names but no patients.", "Check the export.")
     check_shape(len(sheet.row_numbers), len(sheet.columns))
+    if len(sheet.columns) == 1 and re.search(r"([,;|]).+\1", sheet.columns[0].name):
+        message = "Each row is one cell, with all of its values run together."
+        raise refusal(message, "Split them with a spreadsheet's Text to Columns, and save again.")
     columns, problems = _told_apart(sheet.columns)
     uses = Counter(name_key(column.label) for column in columns if column.label)
     columns = [
@@ -89,7 +93,10 @@ def _patient_rows(columns: list[FileColumn], row_numbers: Integers) -> tuple[Fla
         steps = [
             ("note", "The column names are repeated here", _repeated_headers(judged)),
             ("caution", "This looks like a total or a comment", _totals(judged, filled)),
+            ("caution", "This looks like a total or an average", _summaries(judged, filled)),
             ("caution", "This looks like a note under the table", _notes(columns, filled)),
+            ("caution", "This looks like a key or a second table", _key_below(judged, filled)),
+            ("note", "This is a ruled line", _ruled_line(judged, filled)),
         ]
     problems = []
     for severity, finding, positions in steps:
@@ -121,6 +128,56 @@ def _totals(columns: list[FileColumn], filled: Integers) -> Integers:
     if cells.entries - totals.sum() < 4:  # a short ward list, whose first column could be anything
         totals[:] = False
     return np.flatnonzero(totals[cells.codes] | (comments[cells.codes] & (filled <= 2)))
+
+
+def _summaries(columns: list[FileColumn], filled: Integers) -> Integers:
+    """The last rows, if they lack the first cell and are labelled further right or add up."""
+    if not columns:
+        return np.zeros(0, dtype=int)
+    first, rows = columns[0].cells, np.flatnonzero(filled)
+    below = rows[first.codes[rows] == 0]
+    if not 0 < len(below) <= _MOST_NOTES or (first.codes[below[0] :] != 0).any():
+        return below[:0]
+    above = rows[rows < below[0]]
+    found = []
+    for position in below.tolist():
+        cells = [column.cells for column in columns if column.cells.codes[position]]
+        lone = bool(cells) and cells[0].counts[cells[0].codes[position]] == 1
+        labelled = lone and _TOTAL.fullmatch(cells[0].text_at(position).casefold().rstrip(":"))
+        if labelled or (len(cells) > 1 and all(_adds_up(c, above, position) for c in cells)):
+            found.append(position)
+    return np.array(found, dtype=int)
+
+
+def _adds_up(cells: Cells, above: Integers, position: int) -> bool:
+    """Whether a cell is the sum of the numbers above it, or their mean to its own decimals."""
+    values = np.concatenate([np.full(len(cells.words), np.nan), cells.numbers])
+    known, value = values[cells.codes[above]], values[cells.codes[position]]
+    known = known[np.isfinite(known)]
+    rounding = 0.51 / 10 ** min(6, len(cells.text_at(position).partition(".")[2]))
+    return len(known) > 2 and min(abs(value - known.sum()), abs(value - known.mean())) < rounding
+
+
+def _key_below(columns: list[FileColumn], filled: Integers) -> Integers:
+    """A narrow block under the last empty row, with a heading of its own."""
+    rows = np.flatnonzero(filled)[-_MOST_NOTES:]
+    breaks = np.flatnonzero(np.diff(rows) > 1)
+    if not len(breaks):
+        return rows[:0]
+    block = rows[breaks[-1] + 1 :]
+    top = [column.cells for column in columns if column.cells.codes[block[0]]]
+    heading = all(
+        cells.counts[cells.codes[block[0]]] == 1 and not _is_value(cells.text_at(block[0]))
+        for cells in top
+    )
+    narrow = 2 * filled[block].max() <= np.median(filled[rows[: breaks[-1] + 1]])
+    return block if heading and narrow else rows[:0]
+
+
+def _ruled_line(columns: list[FileColumn], filled: Integers) -> Integers:
+    """Database tools underline the names with dashes."""
+    ruled = columns and all(re.fullmatch("[-=]{2,}", c.cells.text_at(0)) for c in columns)
+    return np.flatnonzero(filled[:1]) if ruled else np.zeros(0, dtype=int)
 
 
 def _notes(columns: list[FileColumn], filled: Integers) -> Integers:

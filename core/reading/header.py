@@ -124,12 +124,17 @@ class _Head:
         for at in self.wide:
             words, figures = self._over_figures(at)
             if words > figures:
-                if best is None or self.filled[at] > self.filled[best]:
+                if best is None or self._outranks(at, best):
                     best = at
             elif figures and (best is not None or self.filled[at] > max(2, 0.8 * max(self.filled))):
                 return at if best is None else best
         nearly_full = (at for at in self.wide if self.filled[at] >= 0.75 * max(self.filled))
         return next(nearly_full) if best is None else best
+
+    def _outranks(self, at: int, earlier: int) -> bool:
+        """A line of a report's details can be as full as the names, but stands apart from them."""
+        apart = not all(self.filled[earlier:at]) and all(self.filled[at : at + 2])
+        return self.filled[at] + apart > self.filled[earlier]
 
     def is_patient(self, at: int) -> bool:
         """Names may be numbers, such as years, but then they repeat nothing that lies below."""

@@ -172,3 +172,35 @@ def test_rereading_redoes_only_the_changed_column_and_pickling_keeps_it(read):
     assert [a is b for a, b in zip(table.columns, again.columns, strict=True)] == [1, 0, 1, 1]
     assert shown(table, "Age")[0] == "61"
     assert shown(pickle.loads(pickle.dumps(again)), "Age") == ["", "47", "55", "39"]
+
+
+WARD = "1,M,50,12.1\n2,F,61,13.4\n3,F,72,11\n4,M,45,14.2\n5,M,66,12.9\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{names}{ward},,58.8,12.7\n",
+        "{names}{ward}\n,,294,63.6\n",
+        "{names}{ward},Mean,58.8,12.7\n,SD,11.1,1.2\n",
+        "{names}{ward}Mean (SD),,58.8,12.7\nMinimum,,45,11\n",
+        "{names}{ward}\nSex,n\nM,3\nF,2\n",
+        "{names}{ward}\nKey:\n1,Male\n2,Female\n",
+        "{names}--,---,---,--\n{ward}",
+        "Report:,Stroke audit,Run on:,01/02/2024\n\n{names}{ward}",
+    ],
+)
+def test_what_staff_put_around_a_table_is_not_a_patient(read, text):
+    table = read(text.format(names="ID,Sex,Age,Hb\n", ward=WARD))
+    assert cells(table) == [row.split(",") for row in WARD.split()]
+    assert table.sheet.problems
+
+
+@pytest.mark.parametrize("last", [",,70,12.7\n", ",F,58.8,12.7\n", "\n6,F\n"])
+def test_a_last_patient_of_whom_little_is_known_is_kept(read, last):
+    assert len(read(f"ID,Sex,Age,Hb\n{WARD}{last}")) == 6
+
+
+def test_rows_run_together_in_one_cell_are_refused(read):
+    with pytest.raises(Refusal, match="run together"):
+        read('"ID,Age,Sex"\n"1,50,M"\n"2,60,F"\n')
