@@ -19,7 +19,7 @@ from core.reading.body import sheet_below
 from core.reading.cells import PLAIN_NUMBER, Fault, FileColumn, GrowingCells, Sheet, tidy
 from core.reading.gaps import GAP_WORDS_AMONG_NUMBERS
 from core.reading.header import HEAD_ROWS, Header, find_header, is_figure
-from core.reading.names import names_id
+from core.reading.names import names_id, names_patient_id
 from core.reading.numerals import read_numeral
 from core.setup import DecimalMark, Source
 
@@ -195,6 +195,8 @@ def _plain_columns(
     plain = set()
     for at, (cells, name) in enumerate(zip(answers, names, strict=False)):
         numbers = sum(map(bool, map(PLAIN_NUMBER[mark].fullmatch, cells)))
+        if names_patient_id(name):  # 1.1 and 1.10 are two patients
+            continue
         if proofs[at]:
             if proofs[at] == mark and 2 * numbers > len(cells):
                 plain.add(at)

@@ -31,11 +31,12 @@ _DURATION = re.compile(r"\b(time|days|weeks|months|years) (to|until)\b")
 _KNOWN_BEFORE = re.compile(
     r"\b(history|hx|prior|previous|past|family|father|mother|parents?|siblings?|spouse"
     r"|donor|fetal|baseline|score|risk|index$|predicted|expected|probability"
-    r"|protein|ligand|receptor|cells?|gene)\b"
+    r"|at (admission|entry|enroll?ment|diagnosis|presentation|randomi[sz]ation)|pre ?op(erative)?"
+    r"|aborted|dead space|motor neuron|protein|ligand|receptor|cells?|gene)\b"
 )
 _TIME_WORDS = {"time", "days", "weeks", "months", "years", "to", "until", "t", "date"}
 _STATUS_WORDS = {"status", "event", "censor", "cens", "e", "s"}
-_DEATH_LEVEL = re.compile(r"\b(died|dead|death|deceased|expired)\b")
+_DEATH_LEVEL = re.compile(r"\b(died|dead|death|deceased|expired)\b(?!.donor)")
 _ENTRY = re.compile(_DURATION.pattern + r".*\b(entry|enroll?ment)\b|^entry time")
 _LATE = re.compile(r"\b(length of stay|los|discharge)\b")
 

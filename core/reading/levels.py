@@ -58,6 +58,8 @@ def lookalikes(levels: tuple[str, ...]) -> list[tuple[str, str]]:
 def _alike(short: str, long: str) -> bool:
     if long in ("yes", "no", "male", "female", "positive", "negative") and long.startswith(short):
         return True
+    if (short, long) in (("1", "yes"), ("1", "true"), ("0", "no"), ("0", "false")):
+        return True
     differing = set(short.split()) ^ set(long.split())
     if not all(word.isalpha() and len(word) >= 5 for word in differing):
         return False

@@ -22,16 +22,25 @@ _ANY_ID = re.compile(
 )
 _PERSONAL = re.compile(
     r"^name$|^names$|\b(first|last|given|family|middle|maiden|full|patient|pt|contact) ?name\b"
-    r"|\bname (first|last|of patient)\b|\b(surname|forename|initials|nachname|vorname|address"
-    r"|street|postcode|postal code|post code|zip|zipcode|phone|telephone|tel|fax|e ?mail|ssn|mrn"
+    r"|\bname (first|last|of patient)\b|\b(surnames?|forenames?|initials|nachname|vorname"
+    r"|next of kin|(mother|father|parent|spouse|carer|guardian)( s)? name|address|street(?! drug)"
+    r"|postcode|postal code|post code|zip|zipcode|phone|telephone|tel|fax|e ?mail|ssn|mrn"
     r"|social security|passport|nhs (number|no)|insurance (number|no)|mobile (number|no))\b"
 )
+_RECORD_NUMBER = re.compile(
+    r".*\b(no|nr|num|number|ref|reference|urn|ur|chi|nhi|nhs|csn|fin|acct|account|accession"
+    r"|encounter|episode|folder|file|mobile)|.*(#|nummer)"
+)
 _BIRTH = re.compile(
-    r"\b(dob|d o b|yob|birth ?(date|day|year|month)|(date|day|month|year)( of)? birth"
+    r"^(?!age\b).*\b(dob|d o b|yob|birth ?(date|day|year|month)|(date|day|month|year)( of)? birth"
     r"|geburtsdatum)\b|^born$"
 )
 _FREE_TEXT = re.compile(r"\b(comments?|notes?|remarks?|free text|narrative)\b")
-_DATED = re.compile(r"\b(date|dt|dob|datum|fecha)\b|(birth|death|start|end)date")
+_DATED = re.compile(
+    r"\b(date|dt|dob|datum|fecha)\b|(birth|death|start|end)date"
+    r"|^(admitted|admission|discharged?|diagnosed|operated|enrolled|born|died|last seen"
+    r"|do[ads])( on)?$"
+)
 
 
 def name_key(name: str) -> str:
@@ -50,6 +59,11 @@ def names_patient_id(name: str) -> bool:
 
 def names_id(name: str) -> bool:
     return bool(_ANY_ID.fullmatch(name_words(name)))
+
+
+def names_record_number(name: str) -> bool:
+    """Perhaps: "Hosp No" is one and "Platelet number" is not, so the values have to agree."""
+    return bool(_RECORD_NUMBER.fullmatch(name_words(name)))
 
 
 def names_personal_detail(name: str) -> bool:

@@ -13,6 +13,7 @@ _CELL = re.compile(
     r"(?P<digits>[0-9.,](?:[0-9.,]|[ '](?=[0-9]{3}(?![0-9])))*)"
     r"(?P<exponent>[eE][-+]?[0-9]{1,3})? ?(?P<unit>.*)"
 )
+_OPEN_ENDED = re.compile(r"[1-9][0-9]+\+")
 
 LARGEST = 1e30  # models hold values in single precision
 
@@ -50,7 +51,8 @@ class Numeral(NamedTuple):
 
 @lru_cache(maxsize=65536)
 def read_numeral(text: str) -> Numeral | None:
-    found = _CELL.fullmatch(text)
+    # Exports hide the oldest ages as "90+". "2+" is a grade.
+    found = _CELL.fullmatch(f">={text[:-1]}" if _OPEN_ENDED.fullmatch(text) else text)
     if not found or (found["unit"] and not _is_unit_after_number(found["unit"])):
         return None
     sign = "-" if found["sign"] in ("-", "−", "–") else ""

@@ -200,4 +200,15 @@ def _unfit(column: Column) -> str:
         return "It has no name."
     if len(column.levels) > _MANY_LEVELS and column.choice.kind is None:
         return f"It has {len(column.levels):,} different answers; merge them into fewer."
+    if _has_remarks(column) and column.choice.kind is None:
+        return "Some of its cells are free text; correct those, or merge them into an answer."
     return ""
+
+
+def _has_remarks(column: Column) -> bool:
+    """One patient's sentence among short answers would be stored with the model as a level."""
+    if not column.levels or column.file.value_labels:
+        return False
+    lengths = [(len(level.split()), rows) for level, rows in column.summary.levels.items()]
+    usual = max((words for words, rows in lengths if rows > 1), default=0)
+    return any(words >= max(6, 3 * usual) for words, _ in lengths)

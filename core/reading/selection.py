@@ -1,6 +1,7 @@
 """Which rows become patients, with every other row counted under its first reason."""
 
 import math
+import re
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -17,6 +18,7 @@ from core.schema import Kind
 from core.setup import RowFilter
 
 _LEADING_COLUMNS = 50
+_ROUNDED = re.compile(r"[1-9][.,][0-9]+E\+[0-9]+")
 
 
 @dataclass
@@ -166,7 +168,13 @@ def repeated_ids(ids: Column, kept: Flags) -> tuple[Integers, Integers]:
 def one_row_each(selection: Selection, ids: Column) -> None:
     """A patient on two rows could end up on both sides of a validation split."""
     shared, later = repeated_ids(ids, selection.kept)
-    if len(shared) and not selection.leave_out_faulty:
+    if len(shared) and _ROUNDED.fullmatch(rounded := ids.cells.text_at(shared[0])):
+        message = f"A spreadsheet has rounded IDs to {quoted(rounded)}, so patients share them."
+        remedy = "Export the file again with the IDs as text, or remove this column from it."
+        selection.problems.append(
+            Problem("error", message, remedy, ids.name, selection.rows(shared))
+        )
+    elif len(shared) and not selection.leave_out_faulty:
         remedy = "Keep one row a patient, or leave out faulty rows to use each patient's first."
         fault = Fault(shared, "", "is on more than one row", remedy, ids.name, ids.cells)
         selection.problems.append(fault.problem(shared, selection.table.row_numbers))

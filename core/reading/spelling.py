@@ -119,11 +119,21 @@ class _Answers:
             return unique or self.distinct > 2
         if names.names_id(column.name) and not self.fractions:
             return self.distinct > 0.9 * self.rows or self.distinct > 50
+        if self._are_record_numbers():
+            return True
         if self.words:
             padded = self._share(_PADDED) > 0 and self._share(re.compile("[0-9]+")) > 0.05
             coded = padded and self.distinct > max(0.9 * self.rows, FEW_VALUES)
             return coded or self._share(_PERSONAL_CELL) > 0.5
         return self.distinct == self.rows >= 20 and self._are_serial_numbers()
+
+    def _are_record_numbers(self) -> bool:
+        """Long whole numbers that hardly repeat, and are not rounded as large counts are."""
+        numbers = self.numbers
+        if self.fractions or len(numbers) <= max(5, 0.8 * self.rows):
+            return False
+        named = names.names_record_number(self.column.name)
+        return bool(named and numbers[len(numbers) // 2] >= 10_000 and (numbers % 10).any())
 
     def _are_serial_numbers(self) -> bool:
         """Whole numbers, none twice, that count the rows or are too long for measurements."""

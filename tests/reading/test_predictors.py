@@ -37,6 +37,9 @@ NOISE = np.random.default_rng(5).random(200)
         ("Year of birth", 1940 + (NOISE * 40).astype(int), "birth date"),
         ("Phone", (NOISE * 1e6).astype(int), "identifies"),
         ("X", np.arange(1, 201), "identifies"),
+        *((name, (NOISE * 1e6).astype(int), "identifies") for name in ("Hosp No", "URN", "CHI")),
+        ("Admitted", 43000 + (NOISE * 900).astype(int), "a date"),
+        ("X", ["Rang his wife Mary, who will fetch him", *["Home", "Ward"] * 99, ""], "free text"),
         ("Comments", [f"Seen by team {n % 9}" for n in range(200)], "free text"),
         ("X", np.datetime64("2020-01-01") + DAYS, "a date"),
         ("X", [f"Ward {n % 70}" for n in range(200)], "70 different answers"),
@@ -58,6 +61,10 @@ def test_columns_that_start_switched_off(read, name, values, words):
         ("Mortality risk score", NOISE),
         ("Birth weight (kg)", 3 + NOISE),
         ("Smoking status", NOISE < 0.3),
+        ("Platelet number", 1000 * (NOISE * 90_000).astype(int)),
+        ("Graft", np.where(NOISE < 0.3, "Living donor", "Deceased donor")),
+        *((name, NOISE) for name in ("Dead space", "Age at last birthday", "Street drugs (years)")),
+        *((name, NOISE) for name in ("Outcome scale at admission", "Time to treatment")),
         *((name, NOISE) for name in ("N", "time", "index", "1", 'a "b"', "=A1", "<b>")),
     ],
 )
@@ -140,3 +147,8 @@ def test_adding_a_million_only_shifts_a_column(read):
     before, after = (build_cohort(read(frame), setup_with())[0] for frame in (FRAME, shifted))
     assert after.values - [1e6, 0, 1e6] == pytest.approx(before.values, abs=1e-6)
     assert read_entry(after.schema.variables[0], "1000095") == 1_000_095
+
+
+def test_ids_rounded_by_a_spreadsheet_never_cost_a_patient(read):
+    table = read(FRAME.assign(**{"Patient ID": [f"1.{n // 2:05}E+11" for n in range(200)]}))
+    assert "rounded" in only(review(table, setup_with(leave_out_faulty=True)).errors).message

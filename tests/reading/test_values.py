@@ -225,3 +225,28 @@ def test_kinds_keep_their_spelling(read, name, written, kind):
     table = read(one_column(*written, name=name))
     assert summaries(table)[name].kind == kind
     assert shown(table, name) == written
+
+
+def test_the_oldest_ages_are_read_as_their_limit(read):
+    table = read(one_column(*range(60, 80), "90+"))
+    assert shown(table, "Value")[-1] == "90"
+    assert only(saying("limit", table.summary().problems)).rows == (22,)
+
+
+@pytest.mark.parametrize(
+    ("odd", "words"), [(["1.62", "1.8"], "another scale"), (["0", "0"], "not measured")]
+)
+def test_values_that_stand_apart_get_a_caution(read, odd, words):
+    assert only(saying(words, read(one_column(*odd, *MEASURED)).summary().problems)).rows == (2, 3)
+    assert not read(one_column(*range(40))).summary().problems
+
+
+def test_dates_that_begin_with_a_short_year_are_not_read_backwards(read):
+    days = [datetime.date(2019, 1, 1) + datetime.timedelta(17 * step) for step in range(60)]
+    for spelling, refused in (("%y-%m-%d", True), ("%d-%m-%y", False)):
+        table = read(one_column(*(day.strftime(spelling) for day in days)))
+        assert bool(errors(table)) == refused
+
+
+def test_ids_with_a_point_keep_their_last_zero(read):
+    assert shown(read("ID,Age\n1.1,50\n1.2,61\n1.10,72\n"), "ID") == ["1.1", "1.2", "1.10"]
