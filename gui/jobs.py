@@ -44,6 +44,11 @@ class Job:
         return f"Validating {self.examining.model.name}" if self.examining else self.setup.name
 
     @property
+    def only_validates(self) -> bool:
+        """Its listing is then the model that was validated, not a new one."""
+        return self.examining is not None and self.examining.recalibrate_as is None
+
+    @property
     def unfinished(self) -> bool:
         return self.state in ("waiting", "running")
 

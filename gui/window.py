@@ -122,7 +122,7 @@ class Window(QWidget):
     def _connect_card(self, card: JobCard) -> None:
         card.cancel_wanted.connect(self.jobs.cancel)
         card.assess_wanted.connect(lambda job: self._assess(job.listing, job.patient))
-        card.model_wanted.connect(lambda job: self._open_model(job.listing))
+        card.model_wanted.connect(lambda job: self._open_model(job.listing, job.only_validates))
         card.setup_wanted.connect(self._take_up_again)
         for taken_up in (card.assess_wanted, card.model_wanted):
             taken_up.connect(self.side_bar.dismiss)
@@ -152,10 +152,10 @@ class Window(QWidget):
         self.patient.use(listing, entries)
         self.go_to(Place.PATIENT)
 
-    def _open_model(self, listing: Listing) -> None:
+    def _open_model(self, listing: Listing, just_validated: bool = False) -> None:
         def open_it() -> None:
             self._end_validation()
-            self.models.open(listing)
+            self.models.open(listing, just_validated=just_validated)
 
         self.go_to(Place.MODELS)
         self._after_validation(open_it, "Discard and open the model")
@@ -229,7 +229,8 @@ class Window(QWidget):
             return
         self.shelf.add(job.listing)
         if job.examining and self.models.model and self.models.model.listing == job.examining.model:
-            self.models.open(job.listing)  # what the page showed is out of date
+            # What the page showed is out of date.
+            self.models.open(job.listing, just_validated=job.only_validates)
         if job.patient and self._awaits_example:
             self._assess(job.listing, job.patient)
             self.side_bar.dismiss(job)

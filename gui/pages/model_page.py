@@ -40,9 +40,10 @@ class ModelPage(QWidget):
     validation_wanted = Signal(Listing, object)  # and its Setup
     version_added = Signal(Listing)
 
-    def __init__(self, shelf: Shelf, listing: Listing) -> None:
+    def __init__(self, shelf: Shelf, listing: Listing, just_validated: bool) -> None:
         super().__init__()
         self.listing = listing
+        self._just_validated = just_validated
         self.problems = ProblemList()
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Sections")
@@ -106,6 +107,9 @@ class ModelPage(QWidget):
         self._loading.hide()
         for section in sections:
             self.tabs.addTab(SectionTab(section), section.title.replace("&", "&&"))
+        validations = [i for i, each in enumerate(sections) if each.title.startswith("Validation")]
+        if self._just_validated and validations:
+            self.tabs.setCurrentIndex(validations[-1])
 
     def _fail(self, problems: tuple[Problem, ...]) -> None:
         self._loading.hide()

@@ -23,9 +23,9 @@ class ModelsPage(QStackedWidget):
         self.addWidget(self.list)
         self.setAccessibleName("Models")
 
-    def open(self, listing: Listing) -> None:
+    def open(self, listing: Listing, *, just_validated: bool = False) -> None:
         self.show_list()
-        self.model = ModelPage(self._shelf, listing)
+        self.model = ModelPage(self._shelf, listing, just_validated)
         self.model.closed.connect(self.show_list)
         self.model.assess_wanted.connect(self.assess_wanted)
         self.model.retrain_wanted.connect(self.retrain_wanted)

@@ -49,10 +49,26 @@ def test_a_file_coded_differently_is_mapped_validated_and_recalibrated(
     )
     new, old = driver.window.shelf.listings
     assert driver.window.models.model.listing == new and new.name.endswith("recalibrated")
-    driver.wait(lambda: driver.window.shelf.listings[1].status == "Tested on another cohort")
+    driver.wait(
+        lambda: driver.window.shelf.listings[1].status.startswith("Tested on another cohort")
+    )
     page = driver.open_model(1)
     driver.wait(page.tabs.count)
     assert page.listing == old and "Validation 1" in tabs_of(page)
+
+
+def test_a_finished_validation_is_shown(start, store, small_training, qtbot, tmp_path):
+    driver = start(store)
+    wizard = begin(driver, qtbot)
+    table = pd.read_csv(small_training[0].path)
+    table["Age (years)"] += 1
+    wizard.drop_file(cohort_file(tmp_path, table))
+    wizard.go_to("Validate")
+    before = driver.window.models.model
+    wizard.click(wizard.wizard.next, wait=False)
+    models = driver.window.models
+    driver.wait(lambda: models.model is not before and models.model.tabs.count())
+    assert models.model.tabs.currentWidget().section.title == "Validation 1"
 
 
 def test_a_missing_predictor_is_named_before_any_job_and_cancel_goes_back(
