@@ -1,4 +1,5 @@
-# Fits one peer on one thread. Prints the seconds taken, then a score for each unseen patient.
+# Fits one peer on one thread. Prints the seconds taken, then a score for each unseen patient
+# or, for "importance", each variable.
 # Arguments: peer, file, training rows, trees, leaf size.
 arguments <- commandArgs(trailingOnly = TRUE)
 cohort <- read.csv(arguments[2])
@@ -15,6 +16,10 @@ if (arguments[1] == "randomForestSRC") {
     forest <- rfsrc(Surv(time, event) ~ ., cohort[seen, ], ntree = trees, nodesize = leaf, perf.type = "none")
   )
   score <- predict(forest, cohort[-seen, ], perf.type = "none")$predicted
+} else if (arguments[1] == "importance") {
+  library(randomForestSRC)
+  forest <- rfsrc(Surv(time, event) ~ ., cohort[seen, ], ntree = trees, nodesize = leaf)
+  seconds <- system.time(score <- vimp(forest, importance = "permute")$importance)
 } else {
   library(ranger)
   seconds <- system.time(

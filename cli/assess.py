@@ -12,6 +12,7 @@ from core.entry import read_number
 from core.problems import refusal
 from core.report.patient import patient_result
 from core.schema import Schema
+from core.setup import Source
 from models_store.store import Store
 
 
@@ -19,17 +20,31 @@ from models_store.store import Store
 @click.argument("name")
 @click.argument("answers", nargs=-1, metavar="VARIABLE=VALUE...")
 @click.option("--horizon", metavar="T", help="By default, the model's first.")
+@click.option("--visits", metavar="FILE", help="This patient's visits, a row for each.")
 @version_option
 @answering
 def assess(
-    name: str, answers: tuple[str, ...], horizon: str | None, version: int | None, store_path: Path
+    name: str,
+    answers: tuple[str, ...],
+    horizon: str | None,
+    visits: str | None,
+    version: int | None,
+    store_path: Path,
 ) -> Answer:
-    """Give one patient's risk and explain it. A VALUE may be "unknown"."""
+    """Give one patient's risk and explain it. A VALUE may be "unknown".
+
+    A repeated measurement takes its values with their times: "CD4=350@0; 280@6".
+    """
     store = Store(store_path)
     listing = store.find(name, version)
     model = store.load(listing.id)
     time = None if horizon is None else read_number(horizon, field="horizons")
-    result = assessing.assess(model, _entries(answers, model.schema), time)
+    entries = _entries(answers, model.schema.asked)
+    if visits is not None:
+        from core.reading.visit_values import typed_visits  # the reader is slow to import
+
+        entries = typed_visits(Source(visits), model.schema, model.setup) | entries
+    result = assessing.assess(model, entries, time)
     filled = {
         variable.name: variable.show(result.values[variable.name])
         for variable in model.schema.variables

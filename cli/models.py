@@ -10,6 +10,7 @@ from cli.output import Answer, answering, problems_json
 from core.blocks import Block, Table, Text
 from core.model import ExternalValidation, TrainedModel
 from core.points import PointsScore, ScoreEdits
+from core.report.wording import landmark_of
 from core.schema import Schema
 from models_store.listing import Listing
 from models_store.store import Store
@@ -97,7 +98,10 @@ def model_json(listing: Listing, model: TrainedModel) -> dict[str, Any]:
         "patients": model.flow.patients,
         "events": model.flow.events,
         "excluded": model.flow.excluded,
-        "predictors": model.schema.names,
+        "predictors": model.schema.asked.names,
+        "variables": model.schema.names,
+        "landmark": landmark_of(model.setup),
+        "suggested": model.suggestion and model.suggestion.settings,
         "left_out": model.left_out,
         "horizons": model.horizons,
         "time_unit": model.setup.outcome.time_unit,
@@ -136,6 +140,7 @@ def validation_json(external: ExternalValidation) -> dict[str, Any]:
         "excluded": external.flow.excluded,
         "validation": external.validation.description,
         "performance": [asdict(estimate) for estimate in external.validation.performance],
-        "score_performance": [asdict(estimate) for estimate in external.score_performance],
+        "score_performance": external.score
+        and [asdict(each) for each in external.score.performance],
         "problems": problems_json(external.problems),
     }

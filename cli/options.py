@@ -91,6 +91,20 @@ FOLLOW_UP = [
     _option("--entry", "COL", "The time at which a patient joined, if later than zero."),
     _option("--time-unit", TimeUnit, "Unless the column's name or the dates give it."),
 ]
+VISITS = [
+    _option("--visits", "FILE", "A second file with a row for each visit or test."),
+    _option("--visits-sheet", "NAME", "Its sheet."),
+    _option("--visit-time", "COL", "The time or date of each visit."),
+    _option("--origin", "COL", "The start date, if only the visits have dates."),
+    _option("--test-name", "COL", "In a laboratory export, which test a row holds."),
+    _option("--test-value", "COL", "In a laboratory export, the result."),
+    _option("--visit-at", "VISIT T", 'For wide columns, when "visit 2" took place.', True),
+]
+LANDMARK = [
+    _option("--landmark", "T", "Visits up to this time are used, and horizons count from it."),
+    _option("--baseline", "COL", "Not a repeated measurement.", True),
+    _option("--repeated", "COL", "A repeated measurement.", True),
+]
 TRAINING = [
     _option("--horizon horizons", "T", "A time by which to give the risk.", True),
     _option("--effort", Effort, "By default standard."),
@@ -127,7 +141,8 @@ def setting_option(setting: Setting) -> click.Option:
 
 
 def source_from(file: str, given: Given) -> Source:
-    return _updated(Source(file), given)
+    visits = Source(given["visits"], given.get("visits_sheet")) if given.get("visits") else None
+    return _updated(Source(file), given | {"visits": visits})
 
 
 def setup_from(start: Setup, given: Given, settings: tuple[Setting, ...] = ()) -> Setup:
@@ -144,7 +159,9 @@ def setup_from(start: Setup, given: Given, settings: tuple[Setting, ...] = ()) -
             start, predictors=tuple(n for n in start.predictors if n.casefold() not in dropped)
         )
     return replace(
-        _updated(start, given),
+        _updated(start, given | {"visits": None}),
+        visits=start.visits
+        and _updated(start.visits, given | {"visit_at": dict(given.get("visit_at", ())) or None}),
         reading=_reading(start.reading, given),
         include=_filters(given) or (() if given.get("all_rows") else start.include),
         outcome=_follow_up(start.outcome, given),

@@ -18,7 +18,7 @@ from core.report.tabulate import write_csv
 from models_store.store import Store
 
 
-@options.with_options(options.ID, options.SOURCE, options.READING)
+@options.with_options(options.ID, options.VISITS, options.SOURCE, options.READING)
 @click.command()
 @click.argument("name")
 @click.argument("file")
@@ -38,7 +38,7 @@ def predict(
     **given: Any,
 ) -> Answer:
     """Give the risk of every patient in a file."""
-    spare(out, file, store_path)
+    spare(out, file, given["visits"] or file, store_path)
     store = Store(store_path)
     listing = store.find(name, version)
     model = store.load(listing.id)

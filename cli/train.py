@@ -14,7 +14,7 @@ from core.pipeline import train_from_file
 from core.report.measures import performance_table
 from core.report.model_page import facts, left_out_table
 from core.report.score_tab import points_table
-from core.setup import Setup
+from core.setup import Setup, Visits
 from core.studies.catalogue import questions
 from core.study import Question
 from models_store.store import Store
@@ -23,6 +23,7 @@ from models_store.store import Store
 def study_command(question: Question) -> click.Command:
     @options.with_options(
         options.FOLLOW_UP,
+        options.VISITS + options.LANDMARK if question.takes_visits else [],
         options.COHORT,
         options.TRAINING,
         [options.setting_option(setting) for setting in question.settings],
@@ -45,7 +46,10 @@ def study_command(question: Question) -> click.Command:
         start = store.setup(store.find(like).id)[0] if like else Setup(question.study)
         if start.study != question.study:
             start = replace(start, study=question.study, settings={}, column_settings={})
-        setup = options.setup_from(replace(start, example=False), given, question.settings)
+        visits = (start.visits or Visits()) if question.takes_visits else None
+        setup = options.setup_from(
+            replace(start, example=False, visits=visits), given, question.settings
+        )
         source = options.source_from(file, given)
         with progress_bar() as progress:
             training = train_from_file(source, setup, threads, progress)

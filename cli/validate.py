@@ -14,7 +14,9 @@ from core.report.measures import performance_table
 from models_store.store import Store
 
 
-@options.with_options(options.FOLLOW_UP, options.ID, options.SOURCE, options.READING, options.ROWS)
+@options.with_options(
+    options.FOLLOW_UP, options.ID, options.VISITS, options.SOURCE, options.READING, options.ROWS
+)
 @click.command()
 @click.argument("name")
 @click.argument("file")
@@ -35,13 +37,20 @@ def validate(
     store = Store(store_path)
     listing = store.find(name, version)
     store.check_can_save(name if recalibrate is None else recalibrate)
-    model, trained_from = store.load(listing.id), store.setup(listing.id)[1]
+    training, trained_from = store.training(listing.id), store.setup(listing.id)[1]
+    model = training.model
     source, setup = options.source_from(file, given), options.setup_from(model.setup, given)
     with progress_bar() as progress:
-        found = validate_on_file(model, trained_from, source, setup, recalibrate, threads, progress)
+        found = validate_on_file(
+            training, trained_from, source, setup, recalibrate, threads, progress
+        )
     new = store.save_examination(listing.id, found, source)
     answer = model_json(listing, model) | validation_json(found.validation)
-    blocks: list[Block] = [Text(listing.identity), *found.validation.section.blocks]
+    blocks: list[Block] = [
+        Text(listing.identity),
+        *found.validation.section.blocks,
+        *found.validation.findings,
+    ]
     if new and found.recalibrated:
         local = found.recalibrated.model
         answer["recalibrated"] = model_json(new, local)

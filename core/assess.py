@@ -6,16 +6,17 @@ import numpy as np
 
 from core.arrays import Flags, Floats
 from core.cohort import PatientList
-from core.entry import UNKNOWN, range_caution, read_entry
+from core.entry import UNKNOWN, range_caution, read_entry, read_visits
 from core.estimators.compiled import cores, on_threads, shares
 from core.explain.shap_values import shap_values
 from core.learners.refits import risk_range
 from core.model import TrainedModel
 from core.points import PointsScore, span
 from core.prediction import Assessment, Form, RiskCurve
+from core.prepare.summaries import summarise
 from core.problems import Problem, Refusal, refusal
 from core.progress import Meter
-from core.report.wording import duration, listed, quoted
+from core.report.wording import duration, landmark_of, listed, quoted
 from core.schema import Schema
 
 CELLS_AT_ONCE = 400_000
@@ -23,6 +24,7 @@ EXPLAINED_AT_ONCE = 256
 TOO_LITTLE = "Most of what the model relies on is unknown, so no risk is given."
 MOST_UNKNOWN = 2 / 3  # of the variables' importance
 
+Visits = dict[str, tuple[tuple[float, float], ...]]
 Cell = str | float | None
 
 
@@ -30,15 +32,22 @@ def form(model: TrainedModel) -> Form:
     setup = model.setup
     horizons = {horizon: duration(horizon, setup) for horizon in model.horizons}
     status = model.validation.status
-    return Form(model.schema, horizons, setup.moment, setup.population, status, setup.example)
+    baseline = tuple(variable for variable in model.schema.variables if not variable.marker)
+    about = (setup.moment, setup.population, status, setup.example, landmark_of(setup))
+    return Form(
+        Schema(baseline, model.schema.markers), horizons, *about, setup.outcome.time_unit or ""
+    )
 
 
 def assess(
     model: TrainedModel, entries: dict[str, str], horizon: float | None = None
 ) -> Assessment:
-    """`entries` has an answer for every variable, as typed; "unknown" is an answer."""
+    """`entries` has an answer for every variable, as typed; "unknown" is an answer.
+
+    A marker's answer has its values with their times: "350@0; 280@6".
+    """
     horizon = supported(model, model.horizons[0] if horizon is None else horizon)
-    given = _read_entries(model.schema, entries)
+    given, visits, cautions = _patient(model, entries)
     if _too_little_known(model, given)[0]:
         wanted = next(model.schema.variables[k] for k in model.ranked if np.isnan(given[0, k]))
         raise refusal(TOO_LITTLE, f"{wanted.label} would help most.")
@@ -46,7 +55,10 @@ def assess(
     times = np.union1d(model.times, [horizon])
     design, at = model.predictor.blueprint.design(values), np.searchsorted(times, horizon)
     risks = model.predictor.risk(values, times)
-    (risk,), (low,), (high,) = risks, *risk_range(risks, model.refits, design, times)
+    (risk,), (low,), (high,) = (
+        risks,
+        *risk_range(risks, model.refits, design, times, _if_known(model, given, times)),
+    )
     shap = shap_values(model.predictor, values, model.background, horizon)[0]
     names = model.schema.names
     return Assessment(
@@ -59,7 +71,16 @@ def assess(
         contributions=dict(zip(names, shap.tolist(), strict=True)),
         values=dict(zip(names, values[0].tolist(), strict=True)),
         unknown=tuple(name for name, gap in zip(names, np.isnan(given[0]), strict=True) if gap),
-        cautions=_cautions(model.schema, given[0]),
+        cautions=(*cautions, *_cautions(model.schema, given[0])),
+        visits=visits,
+    )
+
+
+def _if_known(model: TrainedModel, given: Floats, times: Floats) -> Floats | None:
+    """The risks that this patient would have with each background row's value in their gaps."""
+    gaps = np.isnan(given)
+    return (
+        model.predictor.risk(np.where(gaps, model.background, given), times) if gaps.any() else None
     )
 
 
@@ -68,10 +89,13 @@ def average_risk(model: TrainedModel, horizon: float) -> float:
 
 
 def supported(model: TrainedModel, horizon: float) -> float:
-    if not 0 < horizon <= model.longest_horizon:
+    if horizon <= 0 or not model.first_event <= horizon <= model.longest_horizon:
         message = f"This model gives no risk at {duration(horizon, model.setup)}."
         longest = duration(model.longest_horizon, model.setup)
-        remedy = f"Choose a time above 0, up to the longest supported: {longest}."
+        first = duration(model.first_event, model.setup)
+        remedy = (
+            f"Choose a time from the first event, at {first}, to the longest supported: {longest}."
+        )
         raise refusal(message, remedy, field="horizons")
     return horizon
 
@@ -152,20 +176,46 @@ def _cautions(schema: Schema, given: Floats) -> tuple[Problem, ...]:
     return tuple(caution for caution in cautions if caution)
 
 
-def _read_entries(schema: Schema, entries: dict[str, str]) -> Floats:
-    """One row of values. Every mistake is reported at once."""
-    values, answers, problems = np.full((1, len(schema.variables)), np.nan), set(), list[Problem]()
+def _patient(model: TrainedModel, entries: dict[str, str]) -> tuple[Floats, Visits, list[Problem]]:
+    """One row of values, the visits that it was made from, and a caution for any left out."""
+    numbers, typed = _read_entries(model.schema, entries)
+    landmark, cautions = landmark_of(model.setup) or 0.0, []
+    visits = {
+        name: tuple(visit for visit in own if visit[0] <= landmark) for name, own in typed.items()
+    }
+    if visits != typed:
+        message = f"Visits after the landmark, {duration(landmark, model.setup)}, are not used."
+        cautions.append(Problem("caution", message))
+    summaries = {}
+    for name, own in visits.items():
+        times, values = np.reshape(own, (-1, 2)).T
+        summaries[name] = summarise(np.zeros(len(own), int), times, values, 1)
+    row = [
+        summaries[v.marker][v.summary][0] if v.marker else numbers[v.name]
+        for v in model.schema.variables
+    ]
+    return np.array([row]), visits, cautions
+
+
+def _read_entries(schema: Schema, entries: dict[str, str]) -> tuple[dict[str, float], Visits]:
+    """Every mistake is reported at once."""
+    asked, repeated = schema.asked, {marker.variable.name for marker in schema.markers}
+    numbers, visits, answered, problems = {}, {}, set(), list[Problem]()
     for name, text in entries.items():
         try:
-            if (index := schema.index(name)) in answers:
+            variable = asked.variables[asked.index(name)]
+            if variable.name in answered:
                 raise refusal("This is answered twice.", "Give it once.", column=name)
-            answers.add(index)
-            values[0, index] = read_entry(schema.variables[index], text)
+            answered.add(variable.name)
+            if variable.name in repeated:
+                visits[variable.name] = read_visits(variable, text)
+            else:
+                numbers[variable.name] = read_entry(variable, text)
         except Refusal as refused:
             problems += refused.problems
-    if missing := quoted(name for k, name in enumerate(schema.names) if k not in answers):
+    if missing := quoted(name for name in asked.names if name not in answered):
         message = f"No answer was given for {listed(missing, 40)}."
         problems.append(Problem("error", message, f'Give each a value, or "{UNKNOWN}".'))
     if problems:
         raise Refusal(*problems)
-    return values
+    return numbers, visits

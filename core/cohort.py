@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+from numpy.typing import NDArray
+
 from core.arrays import Flags, Floats, Integers
 from core.problems import Problem
 from core.schema import Schema
@@ -46,6 +49,7 @@ class Cohort:
     outcome: TimeToEvent
     split_by: Floats | None = None  # the design's column: days since 1970, or an index to `sites`
     sites: tuple[str, ...] = ()
+    ids: NDArray[np.object_] | None = None  # as text; they never reach a model
 
     def __len__(self) -> int:
         return len(self.values)
@@ -53,10 +57,11 @@ class Cohort:
     def __getitem__(self, patients: Integers | Flags) -> "Cohort":
         split_by = None if self.split_by is None else self.split_by[patients]
         values, outcome = self.values[patients], self.outcome[patients]
-        return replace(self, values=values, outcome=outcome, split_by=split_by)
+        ids = None if self.ids is None else self.ids[patients]
+        return replace(self, values=values, outcome=outcome, split_by=split_by, ids=ids)
 
     def of_variables(self, variables: Sequence[int]) -> "Cohort":
-        schema = Schema(tuple(self.schema.variables[index] for index in variables))
+        schema = self.schema.of_variables(variables)
         return replace(self, schema=schema, values=self.values[:, list(variables)])
 
 

@@ -27,6 +27,23 @@ def read_entry(variable: Variable, text: str) -> float:
     return value
 
 
+def read_visits(marker: Variable, text: str) -> tuple[tuple[float, float], ...]:
+    """Times and values, from such as "350@0; 280@6": each value, then its time."""
+    if text.strip().casefold() in ("", UNKNOWN):
+        return ()
+    visits = []
+    for visit in filter(str.strip, re.split(r"(?<=[0-9])\s*(?:;|,\s|$)", text.strip())):
+        value, at, time = visit.rpartition("@")
+        if not at:
+            remedy = 'Give each value with its time, such as "350@0; 280@6".'
+            raise refusal(f'"{visit.strip()}" has no time.', remedy, column=marker.name)
+        visits.append((read_number(time, column=marker.name), read_entry(marker, value)))
+    known = {visit for visit in visits if not math.isnan(visit[1])}
+    if marker.levels and len(known) > len(dict(known)):
+        raise refusal("There are two answers at one time.", "Keep one.", column=marker.name)
+    return tuple(sorted(visit for visit in visits if visit in known))
+
+
 def read_number(text: str, *, column: str | None = None, field: str | None = None) -> float:
     """A number with a decimal point or comma."""
     typed = text.strip().casefold().replace("−", "-")

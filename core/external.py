@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from core.blocks import Block, Section
+from core.blocks import Block, Section, Text
 from core.cohort import Cohort, PatientFlow
+from core.estimators.kaplan_meier import first_event, longest_horizon
 from core.learners.judging import scoring_times
 from core.learners.learner import Work
 from core.learners.recalibration import Recalibration
-from core.model import Examination, ExternalValidation, TrainedModel, Validation
+from core.model import Examination, ExternalValidation, TrainedModel, Training, Validation
 from core.pipeline import terms_of_work, train
 from core.points import PointsScore
 from core.problems import Problem, Refusal, refusal
@@ -21,22 +22,21 @@ from core.reading.cohorts import match_cohort
 from core.reading.review import review
 from core.reading.table import Table, read_table
 from core.report.cluster_charts import cluster_blocks
-from core.report.external_tab import external_section
+from core.report.external_tab import external_section, external_status
 from core.report.score_tab import TITLE as SCORE_TAB
 from core.report.score_tab import fixed_trial, judge_score, points_table
 from core.report.scored import Scored
-from core.report.wording import event_phrase
+from core.report.wording import duration, event_phrase
 from core.review import Review
 from core.setup import DAYS_IN, Design, Setup, Source
-from core.validate.overlap import already_seen, fingerprint
-from core.validate.performance import Predictions, measure
+from core.validate.overlap import already_seen, fingerprint, register
+from core.validate.performance import ALL, Predictions
 
-TESTED = "Tested on another cohort"
 SEEN = "Already in the training cohort"
 
 
 def validate_on_file(
-    model: TrainedModel,
+    training: Training,
     trained_from: Source,
     source: Source,
     setup: Setup,
@@ -45,45 +45,45 @@ def validate_on_file(
     progress: Report | None = None,
 ) -> Examination:
     """`setup` is the model's own, changed where this file is read or coded differently."""
+    model, name = training.model, Path(source.path).name
     reading, judging, refitting = Meter(progress).split(0.2, 1, 2 if recalibrate_as else 0)
     reading.begin("Reading the file")
-    table = read_table(source, setup.reading)
-    whole = _matched(model, table, setup)
-    setup = _local_setup(model.setup, setup)
-    known = [training_cohort(model, each) for each in (table, trained_from)]
-    training = [each for each in known if each is not None]
-    cohort, flow, problems = _unseen(*whole, training)
+    whole = _matched(model, read_table(source, setup.reading), setup)
+    cohort, flow, problems = _unseen(training, *whole)
+    local = replace(_local_setup(model.setup, setup), name=recalibrate_as or "")
+    local = _with_supported_horizons(local, model, cohort) if recalibrate_as else local
     reading.advance()
     judging.begin("Measuring performance")
     with threadpool_limits(1):
-        work = terms_of_work(setup, len(cohort), threads, judging)
-        scored = frozen_scores(model, cohort, work)
-        external, score = _examine(model, scored, Path(source.path).name, flow, problems, training)
+        scored = frozen_scores(
+            model, cohort, terms_of_work(model.setup, len(cohort), threads, judging)
+        )
+        external = _examine(model, scored, name, flow, problems, trained_from)
     judging.advance()
     if recalibrate_as is None:
         return Examination(external, None)
     learner = Recalibration(model.predictor, model.refits, model.horizons[0], model.method)
     origin = Problem("note", f'Recalibrated from the model "{model.setup.name}".')
-    intake = Review(replace(setup, name=recalibrate_as), (origin, *problems), flow=flow)
-    local = train(scored.cohort, intake, threads, refitting, learner)
-    seen = (fingerprint(whole[0]), *model.fingerprints)
-    recalibrated = replace(local.model, fingerprints=seen)
-    if score is not None:
-        recalibrated = _with_local_score(recalibrated, score, scored)
-    return Examination(external, replace(local, model=recalibrated))
+    new = train(
+        scored.cohort, Review(local, (origin, *problems), flow=flow), threads, refitting, learner
+    )
+    recalibrated = replace(new.model, fingerprint=fingerprint(whole[0]))
+    if external.score is not None:
+        recalibrated = _with_local_score(recalibrated, external.score, scored)
+    return Examination(
+        external, Training(recalibrated, new.findings, (*training.registers, register(cohort)))
+    )
 
 
-def review_against(model: TrainedModel, table: Table, setup: Setup) -> Review:
+def review_against(training: Training, table: Table, setup: Setup) -> Review:
     """As `review`, for a cohort to validate on: its outcome first, then its predictors."""
     found = review(table, replace(setup, horizons=(), predictors=()))
     shown = replace(found, candidates=(), patients_needed=None)
     try:
-        matched = _matched(model, table, found.setup)
-        if (training := training_cohort(model, table)) is not None:
-            matched = _unseen(*matched, [training])
+        _, flow, problems = _unseen(training, *_matched(training.model, table, found.setup))
     except Refusal as refused:
         return replace(shown, problems=refused.problems, flow=None)
-    return replace(shown, problems=matched[2], flow=matched[1])
+    return replace(shown, problems=problems, flow=flow)
 
 
 def _matched(
@@ -94,8 +94,16 @@ def _matched(
     unit = setup.outcome.time_unit or trained.time_unit
     assert unit and trained.time_unit
     factor = DAYS_IN[unit] / DAYS_IN[trained.time_unit]
+    if factor != 1 and setup.visits:
+        message = (
+            f"The model's landmark and slopes are in {trained.time_unit}, and this follow-up "
+            f"is in {unit}."
+        )
+        raise refusal(message, f"Convert it to {trained.time_unit}.", field="time_unit")
     typical = trained.typical_time and trained.typical_time / factor
     follow_up = replace(setup.outcome, time_unit=unit, typical_time=typical)
+    if setup.visits and model.setup.visits:
+        setup = replace(setup, visits=replace(setup.visits, landmark=model.setup.visits.landmark))
     cohort, flow, problems = match_cohort(table, model.schema, replace(setup, outcome=follow_up))
     if factor == 1:
         return cohort, flow, problems
@@ -119,15 +127,29 @@ def frozen_scores(model: TrainedModel, cohort: Cohort, work: Work) -> Scored:
     )
 
 
-def training_cohort(model: TrainedModel, file: Table | Source) -> Cohort | None:
+def training_cohort(model: TrainedModel, source: Source) -> Cohort | None:
     """The patients whom the model learned from, if this file still holds just them."""
-    reading = model.setup.reading
     try:
-        table = read_table(file, reading) if isinstance(file, Source) else file
-        cohort = match_cohort(table, model.schema, model.setup)[0]
+        cohort = match_cohort(read_table(source, model.setup.reading), model.schema, model.setup)[0]
     except Refusal:
         return None
-    return cohort if fingerprint(cohort) in model.fingerprints else None
+    return cohort if fingerprint(cohort) == model.fingerprint else None
+
+
+def _with_supported_horizons(setup: Setup, model: TrainedModel, cohort: Cohort) -> Setup:
+    first, last = first_event(cohort.outcome), longest_horizon(cohort.outcome) or 0.0
+    typed = tuple(
+        text
+        for text, time in zip(model.setup.horizons, model.horizons, strict=True)
+        if first <= time <= last
+    )
+    if not typed:
+        message = (
+            f"This cohort supports risks from {duration(first, setup)} to {duration(last, setup)}, "
+            "where the model has no horizon."
+        )
+        raise refusal(message, "Validate without recalibrating.", field="recalibrate")
+    return replace(setup, horizons=typed)
 
 
 def _local_setup(trained: Setup, given: Setup) -> Setup:
@@ -137,6 +159,7 @@ def _local_setup(trained: Setup, given: Setup) -> Setup:
         trained,
         reading=given.reading,
         id=given.id,
+        visits=given.visits,
         include=given.include,
         leave_out_faulty=given.leave_out_faulty,
         outcome=replace(given.outcome, time_unit=unit, typical_time=typical),
@@ -146,19 +169,20 @@ def _local_setup(trained: Setup, given: Setup) -> Setup:
 
 
 def _unseen(
-    cohort: Cohort, flow: PatientFlow, problems: tuple[Problem, ...], training: list[Cohort]
+    training: Training, cohort: Cohort, flow: PatientFlow, problems: tuple[Problem, ...]
 ) -> tuple[Cohort, PatientFlow, tuple[Problem, ...]]:
-    if not training:
-        message = "The training file has moved or changed, so shared patients were not looked for."
-        remedy = "Make sure that the model was trained on none of these patients."
-        return cohort, flow, (*problems, Problem("caution", message, remedy))
-    seen = np.any([already_seen(each, cohort) for each in training], axis=0)
+    seen = np.any([already_seen(each, cohort) for each in training.registers], axis=0)
+    cohort, longest = cohort[~seen], training.model.longest_horizon
+    if not cohort.outcome.stopped_at(longest).events:
+        message = (
+            "No patient had the event within the model's "
+            f"{duration(longest, training.model.setup)}."
+        )
+        if seen.any():
+            message = f"The model was trained on {seen.sum():,} of these {len(seen):,} patients."
+        raise refusal(message, "Validate it on other patients.", field="include")
     if not seen.any():
         return cohort, flow, problems
-    cohort = cohort[~seen]
-    if not cohort.outcome.events:
-        message = f"The model was trained on {seen.sum():,} of these {len(seen):,} patients."
-        raise refusal(message, "Validate it on other patients.", field="include")
     excluded = flow.excluded | {SEEN: int(seen.sum())}
     note = Problem("caution", f"{seen.sum():,} patients were left out: it was trained on them.")
     flow = PatientFlow(flow.rows, excluded, len(cohort), cohort.outcome.events)
@@ -171,31 +195,38 @@ def _examine(
     name: str,
     flow: PatientFlow,
     problems: tuple[Problem, ...],
-    training: list[Cohort],
-) -> tuple[ExternalValidation, PointsScore | None]:
+    trained_from: Source,
+) -> ExternalValidation:
     work, outcome, score = scored.work, scored.cohort.outcome, model.score
-    terms = (model.horizons, work.budget.replicates, work.seed, work.threads)
-    estimates = measure(outcome, scored.repeats, *terms).estimates
+    estimates = scored.measure(ALL, model.horizons, work.budget.replicates).estimates
     work.meter.advance(0.5)
     words = f'applying the frozen model to "{name}"'
-    validation = Validation(TESTED, words, len(outcome), outcome.events, estimates)
+    validation = Validation("", words, len(outcome), outcome.events, estimates)
+    validation = replace(validation, status=external_status(validation, model.horizons[0]))
     of_score: tuple[Block, ...] = ()
+    findings: tuple[Block, ...] = ()
     if score is not None:
-        score = replace(score, apparent=False)
+        score = replace(score, apparent=False, basis=f'In validation on "{name}"')
         score, of_score = judge_score(model, score, fixed_trial(model, score, scored, words))
-        for cohort in training[:1]:
-            both = (model.predictor.blueprint.fill(each.values) for each in (cohort, scored.cohort))
-            of_score += cluster_blocks(
-                model.schema, next(both), next(both), "This cohort", work.seed
-            )
+        findings = (
+            Text("Clustering needs the training file, which has moved or changed.", "muted"),
+        )
+        if (training := training_cohort(model, trained_from)) is not None:
+            old, new = (model.predictor.blueprint.fill(c.values) for c in (training, scored.cohort))
+            findings = cluster_blocks(model.schema, old, new, "This cohort", work.seed)
     section = external_section(name, model, scored, validation, flow, problems, of_score)
-    found = (validation, section, score.performance if score else ())
-    return ExternalValidation(name, date.today().isoformat(), flow, problems, *found), score
+    return ExternalValidation(
+        name, date.today().isoformat(), flow, problems, validation, section, findings, score
+    )
 
 
 def _with_local_score(model: TrainedModel, score: PointsScore, scored: Scored) -> TrainedModel:
     """The same points and cut-offs, with the risks that their groups had in the local cohort."""
-    basis = "the local patients, beside the model as it was before recalibration"
+    basis = "the local patients, whom the score never saw; the model's figures here are apparent"
+    times = scoring_times(scored.cohort, model.horizons)
+    scored = replace(
+        scored, repeats=[Predictions(times, model.predictor.risk(scored.cohort.values, times))]
+    )
     score, blocks = judge_score(model, score, fixed_trial(model, score, scored, basis))
     section = Section(SCORE_TAB, (points_table(model.schema, score), *blocks))
     return replace(model, score=score, sections=(section, *model.sections))

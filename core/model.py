@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 
 from core.arrays import Floats
-from core.blocks import Section
+from core.blocks import Block, Section
 from core.cohort import PatientFlow
 from core.estimators.ensemble import Ensemble
 from core.points import PointsScore
-from core.prediction import Estimate
+from core.prediction import Estimate, Suggestion
 from core.problems import Problem
 from core.risk_model import RiskModel
 from core.schema import Schema
 from core.setup import Setup
 from core.validate.case_mix import Summary
+from core.validate.overlap import Register
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,12 @@ class TrainedModel:
     setup: Setup
     schema: Schema
     flow: PatientFlow
+    trained_on: tuple[int, int]  # patients and events: fewer than the flow's with a sealed hold-out
     left_out: dict[str, str]  # columns that are not predictors, and why
     problems: tuple[Problem, ...]
     patients_needed: int | None  # by Riley's criteria
     case_mix: tuple[Summary, ...]
-    fingerprints: tuple[str, ...]  # of each cohort that it learned from, to know it again
+    fingerprint: str  # of the whole cohort, to know it again
     learner: str
     method: str  # how it was made, in sentences for a paper
     settings: dict[str, str]  # as tuned, in words
@@ -47,11 +49,13 @@ class TrainedModel:
     background: Floats  # synthetic rows: the "average patient"
     importance: Floats  # by variable: the mean absolute SHAP value
     horizons: tuple[float, ...]
+    first_event: float  # no risk is given for an earlier time
     times: Floats  # from zero to the longest supported horizon, for curves
     cohort_risk: Floats  # Kaplan-Meier, at `times`
     validation: Validation
     software: dict[str, str]
     score: PointsScore | None = None
+    suggestion: Suggestion | None = None
     sections: tuple[Section, ...] = ()  # the study's analyses
 
     @property
@@ -74,7 +78,8 @@ class ExternalValidation:
     problems: tuple[Problem, ...]
     validation: Validation
     section: Section
-    score_performance: tuple[Estimate, ...] = ()
+    findings: tuple[Block, ...]  # about individuals
+    score: PointsScore | None  # the model's, with what was observed in this cohort
 
 
 @dataclass(frozen=True)
@@ -83,6 +88,7 @@ class Training:
 
     model: TrainedModel
     findings: tuple[Section, ...]
+    registers: tuple[Register, ...]  # of each cohort that it learned from
 
 
 @dataclass(frozen=True)

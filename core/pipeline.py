@@ -13,7 +13,7 @@ from core.blocks import Section
 from core.cohort import Cohort
 from core.entry import read_number
 from core.estimators.compiled import cores
-from core.estimators.kaplan_meier import kaplan_meier, longest_horizon
+from core.estimators.kaplan_meier import first_event, kaplan_meier, longest_horizon
 from core.explain.background import synthetic_background
 from core.explain.importance import explain_cohort
 from core.learners.judging import Judged, fit_and_judge
@@ -25,15 +25,17 @@ from core.progress import Meter, Report
 from core.reading.cohorts import build_cohort
 from core.reading.table import Table, read_table
 from core.report.evidence import Analysis, Evidence
+from core.report.scored import Scored
 from core.report.wording import duration, listed, quoted
 from core.review import Review
 from core.risk_model import RiskModel
+from core.schema import Schema
 from core.setup import Setup, Source
 from core.studies.catalogue import study_named
 from core.validate.budget import budget_for
 from core.validate.case_mix import case_mix
-from core.validate.overlap import fingerprint
-from core.validate.performance import ALL, Performance, measure
+from core.validate.overlap import fingerprint, register
+from core.validate.performance import ALL, Performance
 from core.validate.splits import Plan, plan_splits
 
 CURVE_POINTS = 101
@@ -82,9 +84,8 @@ def train(
         stored, apart = analysing.split(len(study.analyses), len(study.findings))
         model = study.complete(evidence)
         sections = (*model.sections, *_analyse(study.analyses, evidence, stored))
-        return Training(
-            replace(model, sections=sections), _analyse(study.findings, evidence, apart)
-        )
+        findings = _analyse(study.findings, evidence, apart)
+        return Training(replace(model, sections=sections), findings, (register(evidence.cohort),))
 
 
 def design_problems(table: Table, setup: Setup) -> tuple[Problem, ...]:
@@ -115,15 +116,19 @@ def _finish(
     work: Work,
 ) -> Evidence:
     fit, judges = judged.final, judged.held_out.outcome
-    candidates, held_out = cohort.schema.names, judged.held_out
+    candidates, held_out = (
+        tuple(dict.fromkeys(v.column for v in cohort.schema.variables)),
+        judged.held_out,
+    )
     if fit.kept is not None:
         cohort, seen, held_out = (each.of_variables(fit.kept) for each in (cohort, seen, held_out))
-    passed_over = [name for name in candidates if name not in cohort.schema.names]
+    used = set(cohort.schema.asked.names)
+    passed_over = [name for name in candidates if name not in used]
     refitting, measuring, explaining = work.meter.split(1, 1, 0.6)
     refitting.begin("Finding how sure the risks are")
     refits = refit_on_halves(fit, seen.outcome, replace(work, meter=refitting))
     measuring.begin("Measuring performance")
-    performance = _measure(judged, replace(work, meter=measuring))
+    performance = _measure(judged, review.setup, replace(work, meter=measuring))
     explaining.begin("Explaining the model")
     background = _background(fit.model, seen, times, work)
     terms = (work.horizons[0], work.seed, work.threads)
@@ -133,13 +138,14 @@ def _finish(
     estimates = performance[fit.title].estimates
     model = TrainedModel(
         setup=replace(review.setup, predictors=candidates),
-        schema=cohort.schema,
+        schema=_as_seen(seen),
         flow=review.flow,
+        trained_on=(len(seen), seen.outcome.events),
         left_out=review.left_out | dict.fromkeys(passed_over, "A candidate that was not selected."),
-        problems=(*review.problems, *_fitting_notes(judged)),
+        problems=(*review.problems, *_fitting_notes(judged), *_entry_note(seen, review.setup)),
         patients_needed=review.patients_needed,
         case_mix=case_mix(seen),
-        fingerprints=(fingerprint(cohort),),
+        fingerprint=fingerprint(cohort),
         learner=fit.title,
         method=fit.method,
         settings=fit.settings,
@@ -148,6 +154,7 @@ def _finish(
         background=background,
         importance=explained.importance,
         horizons=work.horizons,
+        first_event=first_event(seen.outcome),
         times=times,
         cohort_risk=1 - kaplan_meier(seen.outcome).at(times),
         validation=Validation(plan.status, plan.description, len(judges), judges.events, estimates),
@@ -172,15 +179,40 @@ def _curve_times(seen: Cohort, setup: Setup, horizons: tuple[float, ...]) -> Flo
         last = duration(longest, setup)
         message = f"Fewer than 10 of the patients to train on are followed past {last}."
         raise refusal(message, "The horizons must not go beyond that.", field="horizons")
+    if min(horizons) < (first := first_event(seen.outcome)):
+        message = f"None of the patients to train on had the event before {duration(first, setup)}."
+        raise refusal(message, "The horizons must not come before that.", field="horizons")
     return np.union1d(np.linspace(0, longest, CURVE_POINTS), horizons)
 
 
-def _measure(judged: Judged, work: Work) -> dict[str, Performance]:
+def _as_seen(seen: Cohort) -> Schema:
+    """Ranges from the patients whom the fit saw, so that a value beyond them is cautioned."""
+    ranges = zip(
+        np.fmin.reduce(seen.values).tolist(), np.fmax.reduce(seen.values).tolist(), strict=True
+    )
+    variables = (
+        replace(variable, seen=own) if variable.seen and own[0] <= own[1] else variable
+        for variable, own in zip(seen.schema.variables, ranges, strict=True)
+    )
+    return replace(seen.schema, variables=tuple(variables))
+
+
+def _entry_note(seen: Cohort, setup: Setup) -> list[Problem]:
+    if seen.outcome.entry is None or not (earliest := float(seen.outcome.entry.min())):
+        return []
+    message = (
+        f"No one was followed before {duration(earliest, setup)}, so risks are for patients who "
+        "get that far without the event."
+    )
+    return [Problem("caution", message)]
+
+
+def _measure(judged: Judged, setup: Setup, work: Work) -> dict[str, Performance]:
     performance = {}
-    shared = (work.horizons, work.budget.replicates, work.seed, work.threads)
     for title, repeats in judged.predictions.items():
         measures = ALL if title == judged.final.title else RIVALS_MEASURES
-        performance[title] = measure(judged.held_out.outcome, repeats, *shared, measures)
+        scored = Scored(setup, judged.held_out, repeats, work)
+        performance[title] = scored.measure(measures, work.horizons, work.budget.replicates)
         work.meter.advance(1 / len(judged.predictions))
     return performance
 

@@ -58,6 +58,7 @@ class PointsScore:
     baseline: Floats
     observed: tuple[GroupRisk, ...] = ()
     performance: tuple[Estimate, ...] = ()
+    basis: str = ""  # of those two, as the start of a sentence
     apparent: bool = False  # edited, so `observed` and `performance` are from the training patients
 
     @property

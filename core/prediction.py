@@ -41,6 +41,7 @@ class Assessment:
     values: dict[str, float]  # what the model was given, gaps filled
     unknown: tuple[str, ...]
     cautions: tuple[Problem, ...]
+    visits: dict[str, tuple[tuple[float, float], ...]]  # by marker: the times and values used
 
     @property
     def given(self) -> Floats:
@@ -49,12 +50,22 @@ class Assessment:
 
 
 @dataclass(frozen=True)
+class Suggestion:
+    """A retraining that a model's analyses recommend."""
+
+    words: str
+    settings: dict[str, str]
+
+
+@dataclass(frozen=True)
 class Form:
     """What the patient form needs to know of a model."""
 
-    schema: Schema
+    schema: Schema  # the baseline variables, and any markers
     horizons: dict[float, str]  # time -> words ("5 years"); the first is the default
     moment: str
     population: str
     status: str  # how it was validated, in a few words
     example: bool
+    landmark: float | None = None
+    time_unit: str = ""

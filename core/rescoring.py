@@ -14,7 +14,7 @@ from core.external import frozen_scores, training_cohort
 from core.learners.triage import points_evidence
 from core.model import TrainedModel, Training
 from core.pipeline import terms_of_work
-from core.points import Item, ScoreEdits
+from core.points import Item, PointsScore, ScoreEdits
 from core.problems import refusal
 from core.progress import Meter
 from core.report import score_tab
@@ -60,9 +60,10 @@ def edit_score(training: Training, source: Source, edits: ScoreEdits) -> Trainin
             raise refusal(
                 "These edits leave the score as it is.", "Change an edge, points or a cut-off."
             )
-        score = replace(score, apparent=True)
+        score = replace(score, apparent=True, basis="Among the training patients (apparent)")
         trial = score_tab.fixed_trial(model, score, frozen_scores(model, cohort, work), BASIS)
         score, blocks = score_tab.judge_score(model, score, trial)
+        _check_groups(model, score)
         blocks = (
             score_tab.points_table(model.schema, score),
             *blocks,
@@ -75,7 +76,18 @@ def edit_score(training: Training, source: Source, edits: ScoreEdits) -> Trainin
         validation=replace(model.validation, status=STATUS),
     )
     charts = Section(score_tab.TITLE, score_tab.bin_charts(model.schema, score, values, shap))
-    return Training(edited, _with(training.findings, charts))
+    return replace(training, model=edited, findings=_with(training.findings, charts))
+
+
+def _check_groups(model: TrainedModel, score: PointsScore) -> None:
+    at, remedy = model.times.searchsorted(model.horizons[0]), "Check the points and the cut-offs."
+    if empty := [
+        name for name, seen in zip(score.groups, score.observed, strict=True) if not seen.patients
+    ]:
+        raise refusal(f"No training patient would be in the {listed(empty)} group.", remedy)
+    falls = any(lower.risk[at] > higher.risk[at] for lower, higher in pairwise(score.observed))
+    if falls or not score.slope:
+        raise refusal("With these edits, patients with more points had a lower risk.", remedy)
 
 
 def _item(

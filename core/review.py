@@ -46,6 +46,17 @@ class Candidate:
 
 
 @dataclass(frozen=True)
+class VisitReview:
+    columns: tuple[str, ...] = ()  # of the table that holds the visits
+    named_visits: tuple[str, ...] = ()  # in wide columns: "visit 1", "visit 2"
+    repeated: tuple[str, ...] = ()
+    baseline: tuple[str, ...] = ()  # columns of the visits that do not change
+    trajectories: dict[str, Curves] = field(default_factory=dict)
+    remaining: Curves | None = None  # patients and events, against the landmark
+    by_patient: tuple[ColumnSummary, ...] = ()  # every column, with one row a patient
+
+
+@dataclass(frozen=True)
 class Review:
     """The state of a set-up, finished or not. What cannot be worked out yet is None or empty."""
 
@@ -56,6 +67,7 @@ class Review:
     kaplan_meier: Curves | None = None
     longest_horizon: float | None = None
     patients_needed: int | None = None  # Riley's sample size
+    visits: VisitReview | None = None
 
     @property
     def errors(self) -> tuple[Problem, ...]:

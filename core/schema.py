@@ -1,5 +1,6 @@
 """The variables that a model asks for. A schema generates the patient form."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
@@ -24,6 +25,13 @@ class Variable:
     seen: tuple[float, float] | None = None  # the range in training; outside it, a caution
     possible: tuple[float, float] | None = None  # outside it, no risk is given
     whole: bool = False  # every training value was a whole number
+    marker: str = ""  # the repeated measurement of which this is a summary, if it is one
+    summary: str = ""
+
+    @property
+    def column(self) -> str:
+        """What the user chose as a predictor."""
+        return self.marker or self.name
 
     @property
     def title(self) -> str:
@@ -35,12 +43,32 @@ class Variable:
             return "unknown"
         if self.levels:
             return self.levels[int(value)]
-        return f"{show_number(value)} {self.unit}".strip()
+        return f"{show_number(value, 4 if self.marker else 10)} {self.unit}".strip()
+
+
+@dataclass(frozen=True)
+class Marker:
+    """A variable that is measured at each visit."""
+
+    variable: Variable
+    bands: tuple[tuple[float, ...], ...] = ()  # time, then the cohort's 10th, 50th and 90th centile
 
 
 @dataclass(frozen=True)
 class Schema:
     variables: tuple[Variable, ...]
+    markers: tuple[Marker, ...] = ()
+
+    @cached_property
+    def asked(self) -> "Schema":
+        """What a person is asked for: the baseline variables, then the markers."""
+        baseline = (variable for variable in self.variables if not variable.marker)
+        return Schema((*baseline, *(marker.variable for marker in self.markers)))
+
+    def of_variables(self, indices: Sequence[int]) -> "Schema":
+        variables = tuple(self.variables[index] for index in indices)
+        used = {variable.marker for variable in variables}
+        return Schema(variables, tuple(each for each in self.markers if each.variable.name in used))
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -26,6 +26,7 @@ class Source:
     sheet: str | None = None
     header_row: int | None = None
     dictionary: str | None = None  # a REDCap data dictionary or a SAS catalogue
+    visits: "Source | None" = None  # a second file, with a row for each visit or test
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,20 @@ class FollowUp:
 
 
 @dataclass(frozen=True)
+class Visits:
+    """Where repeated measurements are, and up to when they are used."""
+
+    landmark: str = ""  # as typed, in the outcome's time unit; horizons count from it
+    visit_time: str | None = None  # a column of times or dates
+    origin: str | None = None  # the start date, if visits have dates and follow-up does not
+    test_name: str | None = None  # in a laboratory export, with a row for each result
+    test_value: str | None = None
+    visit_at: dict[str, str] = field(default_factory=dict)  # wide columns: "visit 2" -> its time
+    baseline: tuple[str, ...] = ()  # corrections to which columns are repeated
+    repeated: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Design:
     """How patients are kept from the fit so that they can judge it."""
 
@@ -103,6 +118,7 @@ class Setup:
     include: tuple[RowFilter, ...] = ()
     leave_out_faulty: bool = False  # leave out and count rows with errors, instead of refusing
     outcome: FollowUp = field(default_factory=FollowUp)
+    visits: Visits | None = None
     predictors: tuple[str, ...] | None = None  # None: every column that passes the checks
     exclude: tuple[str, ...] = ()
     moment: str = ""  # when the model is used: "on admission"

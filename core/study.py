@@ -59,3 +59,4 @@ class Question:
     needs: str  # the file to bring
     settings: tuple[Setting, ...]
     example: Example
+    takes_visits: bool = False  # its set-up has `Visits`

@@ -43,7 +43,7 @@ def setup(store: Path, listing: Listing) -> tuple[Setup, Source]:
 def form(store: Path, listing: Listing) -> Form:
     from core import assess
 
-    return assess.form(stored_model(store, listing))
+    return assess.form(_model(store, listing))
 
 
 def result(
@@ -52,7 +52,7 @@ def result(
     from core.assess import assess
     from core.report.patient import patient_result
 
-    model = stored_model(store, listing)
+    model = _model(store, listing)
     return patient_result(model, assess(model, entries, horizon))
 
 
@@ -93,8 +93,10 @@ def validate(
 
     opened = _open(store)
     opened.check_can_save(recalibrate_as or listing.name)
-    model, trained_from = opened.load(listing.id), opened.setup(listing.id)[1]
-    found = validate_on_file(model, trained_from, source, setup, recalibrate_as, progress=progress)
+    training, trained_from = opened.training(listing.id), opened.setup(listing.id)[1]
+    found = validate_on_file(
+        training, trained_from, source, setup, recalibrate_as, progress=progress
+    )
     return opened.save_examination(listing.id, found, source) or opened.find(
         listing.name, listing.version
     )
@@ -109,7 +111,7 @@ def report(store: Path, listing: Listing, kind: ReportKind, path: Path) -> Path:
 
 
 def score(store: Path, listing: Listing) -> tuple[Schema, PointsScore] | None:
-    model = stored_model(store, listing)
+    model = _model(store, listing)
     return (model.schema, model.score) if model.score else None
 
 
@@ -135,9 +137,14 @@ def _open(store: Path) -> "Store":
     return Store(store)
 
 
-# By listing, not by id: a store restored from a backup may give an id to another model.
+def _model(store: Path, listing: Listing) -> "TrainedModel":
+    return _loaded(store, listing, listing.status)
+
+
+# By listing, not by id: a store restored from a backup may give an id to another model. By status
+# too, because a validation replaces an edited score's figures.
 @lru_cache(MODELS_KEPT)
-def stored_model(store: Path, listing: Listing) -> "TrainedModel":
+def _loaded(store: Path, listing: Listing, status: str) -> "TrainedModel":
     return _open(store).load(listing.id)
 
 

@@ -18,13 +18,14 @@ from core.estimators.recalibrated import Recalibrated
 from core.estimators.trees import Trees
 from core.model import ExternalValidation, TrainedModel, Validation
 from core.points import GroupRisk, Item, PointsScore
-from core.prediction import Estimate
+from core.prediction import Estimate, Suggestion
 from core.prepare.blueprint import Blueprint
 from core.prepare.gaps import GapModel
 from core.problems import Problem, refusal
 from core.risk_model import RiskModel
-from core.schema import Schema, Variable
+from core.schema import Marker, Schema, Variable
 from core.validate.case_mix import Summary
+from core.validate.overlap import Register
 
 FORMAT = 1
 
@@ -44,6 +45,10 @@ TYPES: dict[str, type] = {
     "flow": PatientFlow,
     "schema": Schema,
     "variable": Variable,
+    "marker": Marker,
+    "register": Register,
+    "suggestion": Suggestion,
+    "visits": setup.Visits,
     "risk model": RiskModel,
     "blueprint": Blueprint,
     "gaps": GapModel,

@@ -74,7 +74,11 @@ class Store:
         raise refusal(f'"{name}" has no version {version}.', f"It has {numbers}.", field="version")
 
     def load(self, number: int) -> TrainedModel:
-        return self._part(number, "model")
+        """An edited score's figures are apparent only until it is validated on other patients."""
+        model = self._part(number, "model")
+        if model.score and model.score.apparent and (later := self.validations(number)):
+            return replace(model, score=later[-1].score)
+        return model
 
     def setup(self, number: int) -> tuple[Setup, Source]:
         return self._part(number, "origin")
@@ -86,7 +90,9 @@ class Store:
         return model_report(*self._everything(listing.id), listing.identity, kind)
 
     def training(self, number: int) -> Training:
-        return Training(self.load(number), self._part(number, "findings"))
+        return Training(
+            self.load(number), *(self._part(number, kind) for kind in ("findings", "registers"))
+        )
 
     def validations(self, number: int) -> tuple[ExternalValidation, ...]:
         return self._parts(number, "validation")
@@ -118,10 +124,28 @@ def _add_model(database: Database, training: Training, source: Source) -> Listin
     listing = _listing(model, name, version)
     row = asdict(listing) | {"id": None, "folded_name": name.casefold()}
     number = database.table("models").insert(row).last_rowid or 0
-    origin = (model.setup, replace(source, path=str(Path(source.path).resolve())))
-    for kind, part in {"model": model, "findings": training.findings, "origin": origin}.items():
+    origin = (model.setup, _resolved(source))
+    for kind, part in {
+        "model": model,
+        "findings": training.findings,
+        "registers": training.registers,
+        "origin": origin,
+    }.items():
         _add_part(database, number, kind, part)
     return replace(listing, id=number)
+
+
+def _resolved(source: Source) -> Source:
+    """With paths that still hold from another working folder."""
+    path, dictionary = (
+        each and str(Path(each).resolve()) for each in (source.path, source.dictionary)
+    )
+    return replace(
+        source,
+        path=path or "",
+        dictionary=dictionary,
+        visits=source.visits and _resolved(source.visits),
+    )
 
 
 def _add_part(database: Database, model: int, kind: str, content: object) -> None:

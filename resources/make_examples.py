@@ -1,4 +1,10 @@
-"""Write the example cohorts: `python -m resources.make_examples`. Needs scikit-survival."""
+"""Write the example cohorts: `python -m resources.make_examples`.
+
+It needs scikit-survival, and R with its survival package (r-cran-survival on Debian).
+"""
+
+import io
+import subprocess
 
 import pandas as pd
 from sksurv.datasets import load_gbsg2, load_whas500
@@ -54,6 +60,25 @@ def heart_attack() -> pd.DataFrame:
     )
 
 
+def liver_visits() -> pd.DataFrame:
+    export = ["Rscript", "-e", "write.csv(survival::pbcseq)"]
+    visits = pd.read_csv(io.BytesIO(subprocess.run(export, capture_output=True, check=True).stdout))
+    return pd.DataFrame(
+        {
+            "Patient": visits["id"],
+            "Follow-up (months)": (visits["futime"] * 12 / 365.25).round(1),
+            "Status": visits["status"].map({0: "Alive", 1: "Transplant", 2: "Dead"}),
+            "Age (years)": visits["age"].astype(int),
+            "Sex": visits["sex"].map({"f": "Female", "m": "Male"}),
+            "Visit month": (visits["day"] * 12 / 365.25).round(1),
+            "Bilirubin (mg/dL)": visits["bili"],
+            "Albumin (g/dL)": visits["albumin"],
+            "Prothrombin time (s)": visits["protime"],
+            "Platelets (10^9/L)": visits["platelet"].astype("Int64"),
+        }
+    )
+
+
 if __name__ == "__main__":
-    for cohort in (breast_cancer, heart_attack):
+    for cohort in (breast_cancer, heart_attack, liver_visits):
         cohort().to_csv(EXAMPLES / f"{cohort.__name__}.csv", index=False, lineterminator="\n")

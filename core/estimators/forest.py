@@ -1,12 +1,13 @@
 """The random survival forest (Ishwaran and others, 2008)."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal, Self
 
 import numpy as np
 
-from core.arrays import Floats, Integers
+from core.arrays import Flags, Floats, Integers
 from core.cohort import TimeToEvent
 from core.estimators import growth
 from core.estimators.binning import BINS, Binned, bin_columns
@@ -18,6 +19,7 @@ from core.estimators.trees import Trees
 SplitRule = Literal["log-rank", "log-rank-score"]
 Sampling = Literal["without-replacement", "with-replacement", "none"]
 SAMPLE_SHARE = 0.632
+SMALLEST_SAMPLE = 5  # so that even a tree with no split has five patients in its leaf
 TREES_PER_MASK = 64  # bounds the memory of out-of-bag prediction
 
 
@@ -79,14 +81,28 @@ class SurvivalForest:
         """Each training row's risk from the trees that did not draw it; NaN if all did."""
         design, leaves = _checked(X, self.n_features_in_), self.forest_.risk_steps(times)
         totals, trees = np.zeros((len(design), len(times))), np.zeros((len(design), 1))
-        for first in range(0, self.n_estimators, TREES_PER_MASK):
-            seeds = self._seeds[first : first + TREES_PER_MASK]
-            draws = np.empty((len(seeds), len(design)), np.int32)
+        for first, left_out in self.left_out(len(design)):
+            totals += self.forest_.trees.total(design, leaves, first, left_out)
+            trees[:, 0] += left_out.sum(axis=0)
+        return totals.cumsum(axis=1) / np.where(trees > 0, trees, np.nan)
+
+    def out_of_bag_scores(self, X: Any, every: int = 10) -> Iterator[tuple[int, Floats]]:
+        """As trees are added: their number, and each training row's out-of-bag `predict`."""
+        design, leaves = _checked(X, self.n_features_in_), self.forest_.mortality()
+        totals, trees = np.zeros((2, len(design)))
+        for first, left_out in self.left_out(len(design), every):
+            totals += self.forest_.trees.total(design, leaves, first, left_out)[:, 0]
+            trees += left_out.sum(axis=0)
+            yield first + len(left_out), totals / np.where(trees > 0, trees, np.nan)
+
+    def left_out(self, rows: int, at_once: int = TREES_PER_MASK) -> Iterator[tuple[int, Flags]]:
+        """The first of some trees, and which training rows each of them did not draw."""
+        for first in range(0, self.n_estimators, at_once):
+            seeds = self._seeds[first : first + at_once]
+            draws = np.empty((len(seeds), rows), np.int32)
             for seed, drawn in zip(seeds, draws, strict=True):
                 growth.draw_sample(seed, self._rules, drawn)
-            totals += self.forest_.trees.total(design, leaves, first, draws == 0)
-            trees[:, 0] += (draws == 0).sum(axis=0)
-        return totals.cumsum(axis=1) / np.where(trees > 0, trees, np.nan)
+            yield first, draws == 0
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return asdict(self)
@@ -104,7 +120,7 @@ class SurvivalForest:
         sizes = (self.n_estimators, self.min_samples_leaf, self.max_features, self.n_cuts)
         if any(size is not None and size < 1 for size in (*sizes, self.max_samples)):
             raise ValueError("The numbers of trees, rows, variables and cuts must be at least 1")
-        sample_size = max(math.ceil(share * patients), min(self.min_samples_leaf, patients))
+        sample_size = max(math.ceil(share * patients), min(SMALLEST_SAMPLE, patients))
         return growth.Rules(
             sampling=sampling,
             sample_size=int(min(sample_size, self.max_samples or patients)),

@@ -1,4 +1,4 @@
-"""A fitted proportional-hazards model. Cox regression has one layer, the network two."""
+"""A proportional-hazards model. Cox regression has one layer, the network two, an SVM either."""
 
 from dataclasses import dataclass, replace
 
@@ -23,6 +23,7 @@ class HazardModel:
     layers: tuple[Layer, ...]
     times: Floats
     baseline: Floats  # the cumulative hazard at `times`
+    periodic: bool = False  # the hidden units are cosines, not rectifiers
 
     def risk(self, design: Floats, times: Floats) -> Floats:
         """Rows x times."""
@@ -39,7 +40,8 @@ class HazardModel:
     def _forward(self, design: Floats) -> Floats:
         signal = self.basis.features(design)
         for depth, layer in enumerate(self.layers):
-            signal = dense(relu(signal) if depth else signal, layer.weights, layer.bias)
+            signal = (np.cos if self.periodic else relu)(signal) if depth else signal
+            signal = dense(signal, layer.weights, layer.bias)
         return signal[:, 0]
 
 

@@ -40,10 +40,14 @@ class KaplanMeier:
         return step_values(self.time, self.survival, times, start=1.0)
 
     def band_at(self, times: ArrayLike) -> tuple[Floats, Floats]:
-        return (
-            step_values(self.time, self.low, times, start=1.0),
-            step_values(self.time, self.high, times, start=1.0),
+        """Before the first event Greenwood's band has no width, so the binomial's stands in."""
+        low, high = (
+            step_values(self.time, each, times, start=1.0) for each in (self.low, self.high)
         )
+        followed = self.at_risk[
+            np.searchsorted(self.time, np.asarray(times)).clip(max=len(self.time) - 1)
+        ]
+        return np.where(low == 1, 0.025 ** (1 / followed), low), high
 
     @property
     def median(self) -> Median:
@@ -89,6 +93,10 @@ def longest_horizon(outcome: TimeToEvent) -> float | None:
     times = np.unique(outcome.time)
     supported = times[at_risk(outcome, times) >= FEWEST_AT_RISK]
     return float(supported[-1]) if len(supported) else None
+
+
+def first_event(outcome: TimeToEvent) -> float:
+    return float(outcome.time[outcome.event].min(initial=np.inf))
 
 
 def entry_times(outcome: TimeToEvent) -> Floats:

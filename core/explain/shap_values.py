@@ -70,7 +70,7 @@ def member_shap(
     if isinstance(member, Forest):
         leaf_risk = member.leaf_risk(horizon)
         return tree_shap(member.trees, leaf_risk, design, background, variable, routes.variables)
-    if isinstance(member, HazardModel):
+    if isinstance(member, HazardModel) and not member.periodic:
         return hazard_shap(member, horizon, design, background, variable, routes)
     fewer = plan_routes(routes.variables, len(background), SEED, len(routes.direction) // COSTLIER)
     output = partial(member.risk, times=np.array([horizon]))

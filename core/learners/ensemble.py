@@ -5,14 +5,18 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from core.arrays import Flags
 from core.cohort import Cohort
 from core.estimators.ensemble import Ensemble, Member
 from core.estimators.grid import time_grid
+from core.estimators.svm import Kernel
 from core.learners.cox import ElasticNet, search_elastic_net, search_plain_cox
 from core.learners.forest import search_forest
 from core.learners.learner import Fit, Rival, Work
 from core.learners.network import search_network
+from core.learners.svm import search_svm
 from core.learners.tuning import NotFitted, Rows, Search, untuned
 from core.prepare.blueprint import learn_blueprint
 from core.problems import refusal
@@ -48,6 +52,15 @@ NO_EFFECT = Method(
 )
 
 
+def svm_method(kernel: Kernel) -> Method:
+    name = "RBF" if kernel == "rbf" else kernel
+    described = (
+        f"a hybrid survival SVM with the {name} kernel, whose score was calibrated by Cox "
+        "regression on inner folds"
+    )
+    return Method(f"SVM, {name} kernel", described, partial(search_svm, kernel=kernel), 0.5)
+
+
 def forest_method(fixed: dict[str, Any]) -> Method:
     return Method(
         "Survival forest", "a random survival forest", partial(search_forest, fixed=fixed), 0.5
@@ -60,15 +73,20 @@ class EnsembleLearner:
     gaps_from_others: bool = True
     beside_plain_cox: bool = True
 
+    @property
+    def title(self) -> str:
+        return "Ensemble" if self.members[1:] else self.members[0].title
+
     def fit(self, cohort: Cohort, work: Work) -> Fit:
         blueprint, left_out = learn_blueprint(cohort.schema, cohort.values, self.gaps_from_others)
         design, times = blueprint.design(cohort.values), time_grid(cohort.outcome, work.horizons)
-        rows = Rows(design, cohort.outcome, times, work.budget, work.seed, work.threads)
+        rows = Rows(
+            design, blueprint.variable, cohort.outcome, times, work.budget, work.seed, work.threads
+        )
         methods = (*self.members, PLAIN_COX) if self.beside_plain_cox else self.members
         searches, fitted = _fit_each(tuple(dict.fromkeys(methods)), rows, work)
         titles = [member.title for member in self.members]
         members = tuple(_required(title, fitted[title]) for title in titles)
-        title = titles[0] if len(titles) == 1 else "Ensemble"
 
         def refit(patients: Flags, work: Work) -> Ensemble:
             some = replace(rows[patients], budget=work.budget, seed=work.seed, threads=work.threads)
@@ -77,10 +95,10 @@ class EnsembleLearner:
         rivals: dict[str, Rival | str] = {
             name: each if isinstance(each, str) else RiskModel(blueprint, Ensemble((each,)))
             for name, each in fitted.items()
-            if name != title
+            if name != self.title
         }
         return Fit(
-            title=title,
+            title=self.title,
             method=self._described(tuned=any(len(s.trials) > 1 for s in searches.values())),
             model=RiskModel(blueprint, Ensemble(members)),
             rivals=rivals,
@@ -88,6 +106,7 @@ class EnsembleLearner:
             left_out=left_out,
             failed_trials=sum(search.failed for search in searches.values()),
             refit=refit,
+            loss=float(np.fmin.reduce(searches[titles[0]].losses)),
         )
 
     def _described(self, tuned: bool) -> str:

@@ -56,12 +56,11 @@ class ForestSettings:
 
 def search_forest(rows: Rows, meter: Meter, fixed: dict[str, Any]) -> Search:
     """`fixed` holds the fields of `ForestSettings` that the user has set."""
-    patients, columns = rows.design.shape
-    few, many = _variables(columns)
+    columns, usual = rows.design.shape[1], default_settings(*rows.design.shape)
     if (sample := tuning_rows(rows)) is None:
-        leaf_size = int(np.clip(math.sqrt(patients) / 2, SMALLEST_LEAF, LEAF_SIZES[-1]))
-        return untuned(replace(ForestSettings(leaf_size, few), **fixed))
-    candidates = [ForestSettings(size, count) for size in LEAF_SIZES for count in (few, many)]
+        return untuned(replace(usual, **fixed))
+    grid = [ForestSettings(size, count) for size in LEAF_SIZES for count in _variables(columns)]
+    candidates = [usual] if rows.budget.trials == 1 else grid
     candidates += random_settings(columns, rows.budget.trials - len(candidates), rows.seed, 60)
     trials = tuple(dict.fromkeys(replace(each, **fixed) for each in candidates))
     scorer, losses = BrierScorer(sample.outcome, sample.times), []
@@ -71,6 +70,11 @@ def search_forest(rows: Rows, meter: Meter, fixed: dict[str, Any]) -> Search:
         losses.append(scorer.losses(forest.out_of_bag_risk(sample.design, sample.times)).mean())
         meter.advance(1 / len(trials))
     return Search(trials, np.array(losses))
+
+
+def default_settings(patients: int, columns: int) -> ForestSettings:
+    leaf_size = int(np.clip(math.sqrt(patients) / 2, SMALLEST_LEAF, LEAF_SIZES[-1]))
+    return ForestSettings(leaf_size, _variables(columns)[0])
 
 
 def random_settings(columns: int, count: int, seed: int, largest_leaf: int) -> list[ForestSettings]:

@@ -49,6 +49,7 @@ class Fit:
     left_out: dict[str, str]  # variables that said nothing in these rows, and why
     failed_trials: int
     refit: Callable[[Flags, Work], Ensemble]  # the same settings, on some of the same rows
+    loss: float = 0.0  # its first member's Brier score in tuning, to compare fits to one cohort
     kept: tuple[int, ...] | None = None  # the variables that `model` takes, if not all
     probes: dict[str, Rival] = field(default_factory=dict)  # judged too, for a study's analyses
     readout: Callable[[Floats], Floats] | None = None  # a number to collect for unseen patients

@@ -51,19 +51,28 @@ def random_half(outcome: TimeToEvent, random: np.random.Generator) -> Flags:
 
 
 def risk_range(
-    risk: Floats, refits: tuple[Ensemble, ...], design: Floats, times: Floats
+    risk: Floats,
+    refits: tuple[Ensemble, ...],
+    design: Floats,
+    times: Floats,
+    if_known: Floats | None = None,
 ) -> tuple[Floats, Floats]:
     """A range round `risk` (rows x times) that is meant to hold 95% of the spread.
 
     The spread is taken on the log cumulative hazard, so the range stays between 0 and 1.
+    `if_known` has one patient's risks over possible values of their unknowns, which widen it.
     """
     refitted = np.array([one.risk(design, times) for refit in refits for one in refit.members])
     if len(refitted) < 2:
         return np.zeros_like(risk), np.ones_like(risk)
     hazard = -np.log1p(-risk.clip(SMALLEST_RISK, 1 - SMALLEST_RISK))
-    # A refit with no event yet says "lower", not "infinitely lower".
-    others = np.maximum(-np.log1p(-refitted.clip(max=1 - SMALLEST_RISK)), hazard / 10)
-    spread = np.log(others).std(axis=0, ddof=1)
+
+    def spread_of(risks: Floats) -> Floats:
+        # A refit with no event yet says "lower", not "infinitely lower".
+        hazards = np.maximum(-np.log1p(-risks.clip(max=1 - SMALLEST_RISK)), hazard / 10)
+        return np.log(hazards).std(axis=0, ddof=1)
+
+    spread = np.hypot(spread_of(refitted), 0 if if_known is None else spread_of(if_known))
     stretch = np.exp(stdtrit(len(refitted) - 1, 0.975) * spread)
     low, high = -np.expm1(-hazard / stretch), -np.expm1(-hazard * stretch)
     return np.minimum(low, risk), np.maximum(high, risk)

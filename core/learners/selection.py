@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Floats, Integers
+from core.arrays import Floats
 from core.cohort import Cohort
 from core.explain.routes import plan_routes
 from core.explain.shap_values import member_shap
@@ -53,6 +53,7 @@ def select(cohort: Cohort, work: Work) -> Selection:
     )
     everyone = Rows(
         blueprint.design(cohort.values),
+        blueprint.variable,
         cohort.outcome,
         np.array(work.horizons[:1]),
         budget,
@@ -68,11 +69,7 @@ def select(cohort: Cohort, work: Work) -> Selection:
         each = []
         for index, seed in zip(best, seeds, strict=True):
             some = replace(rows, times=everyone.times, seed=seed)
-            each.append(
-                _importance(
-                    search.trials[index], some, blueprint.variable, len(cohort.schema.variables)
-                )
-            )
+            each.append(_importance(search.trials[index], some, len(cohort.schema.variables)))
             meter.advance(1 / kept)
         found.append(each)
     hits, shares = np.moveaxis(np.array(found), 2, 0)
@@ -103,20 +100,20 @@ def _searches(rows: Rows, trials: int, meters: list[Meter]) -> list[Search]:
     ]
 
 
-def _importance(trial: Trial, rows: Rows, variable: Integers, variables: int) -> Floats:
+def _importance(trial: Trial, rows: Rows, variables: int) -> Floats:
     """Refit beside shuffled copies of the predictors.
 
     Returns, by variable, whether it is in the top ten and ahead of every copy, and its share of
     the mean absolute SHAP values.
     """
     random = np.random.default_rng(rows.seed)
-    used, own = np.unique(variable, return_inverse=True)
+    used, own = np.unique(rows.variable, return_inverse=True)
     copies = -(-FEWEST_SHUFFLED // len(used))
     design = np.hstack([rows.design, *(random.permutation(rows.design) for _ in range(copies))])
     owner = np.concatenate([own + len(used) * copy for copy in range(copies + 1)])
     found = np.zeros((2, variables))
     try:
-        model = trial.fit(replace(rows, design=design))
+        model = trial.fit(replace(rows, design=design, variable=owner))
     except NotFitted:
         return found
     some = random.permutation(design)[:PATIENTS_TO_EXPLAIN]

@@ -96,7 +96,8 @@ class TriageLearner:
         columns, score = kept or (first,), _ScoreRisk(fit.model, triage.score)
         titles = [*(each.title for each in self.ensemble.members), PLAIN_COX.title]
         rivals: dict[str, Rival | str] = {SCORE: score}
-        rivals |= fit.rivals if kept else dict.fromkeys(titles, fit.model)
+        title = self.ensemble.title
+        rivals |= fit.rivals if kept else {each: fit.model for each in titles if each != title}
 
         def readout(values: Floats) -> Floats:
             group = triage.score.group_of(score.totals(values[:, columns]))
@@ -109,7 +110,7 @@ class TriageLearner:
         is_flat = not kept or not triage.score.cut_offs
         return replace(
             fit,
-            title="Ensemble",
+            title=title,
             method=f"{self._described(triage.selection)} {fit.method} {POINTS_METHOD}",
             rivals={k: v if isinstance(v, str) else OnSome(columns, v) for k, v in rivals.items()},
             failed_trials=fit.failed_trials + triage.selection.failed_trials,

@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from core.arrays import Flags, Floats
+from core.arrays import Flags, Floats, Integers
 from core.cohort import TimeToEvent
 from core.estimators.ensemble import Member
 from core.estimators.hazard_model import HazardModel
@@ -31,6 +31,7 @@ class Rows:
     """The rows that a fit may see, and how hard it may work."""
 
     design: Floats
+    variable: Integers  # to which each column belongs
     outcome: TimeToEvent
     times: Floats  # at which the fitted hazard steps
     budget: Budget

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core import entry
-from core.arrays import Floats
+from core.arrays import Floats, Integers
 from core.cohort import Cohort, PatientFlow, PatientList
 from core.problems import Problem, Refusal, refusal
 from core.reading.cells import Fault
@@ -14,11 +15,14 @@ from core.reading.follow_up import stated_time_unit
 from core.reading.horizons import Support
 from core.reading.names import name_key
 from core.reading.patients import find_patients
-from core.reading.review import examine, ordered, patient_flow, supported
+from core.reading.review import Examined, examine, ordered, patient_flow, supported
 from core.reading.selection import Selection, evident_id, passing, repeated_ids
 from core.reading.table import Table
 from core.reading.units import split_title, unit_key
 from core.reading.variables import learn_variable, matched_values, read_as_variable
+from core.reading.visit_rows import visit_rows
+from core.reading.visit_values import learn_marker, matched_summaries
+from core.reading.visits import orphans, snapshot, timed_visits
 from core.review import Review
 from core.schema import Schema, Variable, show_number
 from core.setup import Design, FollowUp, Setup
@@ -35,16 +39,10 @@ def build_cohort(table: Table, setup: Setup) -> tuple[Cohort, Review]:
     if review.errors or patients.outcome is None:
         raise Refusal(*review.errors)
     positions = np.flatnonzero(examined.selection.kept)
-    variables, values = [], np.empty((len(positions), len(examined.predictors)))
-    for at, column in enumerate(examined.predictors):
-        if np.isnan(own := column.values(positions)).all():
-            message = "No value is left once faulty rows are left out."
-            raise refusal(
-                message, "Remove it from the predictors.", column=column.name, field="predictors"
-            )
-        variable, values[:, at] = learn_variable(column, own)
-        variables.append(variable)
-    cohort = Cohort(Schema(tuple(variables)), values, patients.outcome[positions])
+    schema, values = _learned(examined, positions)
+    cohort = Cohort(
+        schema, values, patients.outcome[positions], ids=_ids(examined.selection, patients.id)
+    )
     if patients.split_by is None:
         return cohort, review
     split_by = patients.split_by[positions]
@@ -55,10 +53,33 @@ def build_cohort(table: Table, setup: Setup) -> tuple[Cohort, Review]:
     return replace(cohort, split_by=index.astype(float), sites=sites), review
 
 
+def _learned(examined: Examined, positions: Integers) -> tuple[Schema, Floats]:
+    """A variable for each baseline predictor, and one for each summary of each marker."""
+    landmarked, unit = examined.landmarked, examined.review.setup.outcome.time_unit or ""
+    repeated = {column.name: column for column in landmarked.markers} if landmarked else {}
+    variables, markers, values = list[Variable](), [], list[Floats]()
+    for column in examined.predictors:
+        if np.isnan(own := column.values(positions)).all():
+            message = "No value is left once faulty rows are left out."
+            raise refusal(
+                message, "Remove it from the predictors.", column=column.name, field="predictors"
+            )
+        if landmarked and landmarked.timed and column.name in repeated:
+            marker, summaries, columns = learn_marker(
+                landmarked.timed, repeated[column.name], positions, unit
+            )
+            markers.append(marker)
+        else:
+            variable, own = learn_variable(column, own)
+            summaries, columns = [variable], [own]
+        variables += summaries
+        values += columns
+    return Schema(tuple(variables), tuple(markers)), np.column_stack(values)
+
+
 def match_patients(table: Table, schema: Schema, setup: Setup) -> PatientList:
     """Every row, in order. A bad cell refuses its patient; a missing column refuses the file."""
-    table = table.reread(setup.reading)
-    matched = _match(table, schema)
+    table, matched = _by_patient(table, schema, setup)
     refused: dict[int, list[str]] = {}
     for fault in (*table.sheet.faults, *matched.faults):
         for position in fault.positions.tolist():
@@ -94,9 +115,8 @@ def match_cohort(
     table: Table, schema: Schema, setup: Setup
 ) -> tuple[Cohort, PatientFlow, tuple[Problem, ...]]:
     """Another cohort in a model's terms. Patients whom it could not score are left out, counted."""
-    table = table.reread(setup.reading)
-    matched = _match(table, schema)
-    adapted, cautions = _adapted(table, setup)
+    adapted, cautions = _adapted(table.reread(setup.reading), setup)
+    table, matched = _by_patient(table, schema, adapted)
     patients = find_patients(table, adapted, strict=False)
     selection = patients.selection.copy(table)
     selection.problems += cautions + matched.problems
@@ -116,7 +136,9 @@ def match_cohort(
     if errors := [problem for problem in problems if problem.severity == "error"]:
         raise Refusal(*errors)
     assert support
-    cohort = Cohort(schema, matched.values[selection.kept], support.outcome)
+    cohort = Cohort(
+        schema, matched.values[selection.kept], support.outcome, ids=_ids(selection, patients.id)
+    )
     return cohort, patient_flow(selection, support), problems
 
 
@@ -125,6 +147,26 @@ class _Matched:
     values: Floats
     faults: list[Fault]
     problems: list[Problem]
+
+
+def _by_patient(table: Table, schema: Schema, setup: Setup) -> tuple[Table, _Matched]:
+    """The table with one row a patient, and their values."""
+    table = table.reread(setup.reading)
+    if setup.visits is None:
+        return table, _match(table, schema)
+    setup = replace(setup, id=setup.id if table.find(setup.id or "") else None)
+    rows = visit_rows(table, setup, schema.asked.names)
+    timed = timed_visits(rows, setup, setup.outcome.time_unit or "days")
+    table, (summaries, faults) = snapshot(rows, setup, timed), matched_summaries(timed, schema)
+    baseline = [k for k, variable in enumerate(schema.variables) if not variable.marker]
+    matched, values = (
+        _match(table, schema.of_variables(baseline)),
+        np.empty((len(table), len(schema.variables))),
+    )
+    values[:, baseline] = matched.values
+    for name, own in summaries.items():
+        values[:, schema.names.index(name)] = own
+    return table, _Matched(values, matched.faults + faults, matched.problems + orphans(rows))
 
 
 def _match(table: Table, schema: Schema) -> _Matched:
@@ -165,6 +207,13 @@ def _differences(table: Table, column: Column, variable: Variable, values: Float
         message = f"Most values are outside the range in training, {entry.seen_range(variable)}."
         return [Problem("caution", message, "Check that the unit is the same.", column.name)]
     return []
+
+
+def _ids(selection: Selection, name: str | None) -> NDArray[np.object_] | None:
+    if (column := selection.table.find(name or "")) is None:
+        return None
+    cells = selection.table.read_as(column, kind="identifier").cells
+    return np.array(cells.texts(), dtype=object)[cells.codes[selection.kept]]
 
 
 def _first_identifier(table: Table) -> Column | None:
@@ -221,11 +270,11 @@ def _unit_doubts(table: Table, follow_up: FollowUp, support: Support) -> list[Pr
     stated = stated_time_unit(table.read_as(column, kind="number")) is not None
     ratio = max(here / trained, trained / here) if trained and here else 1.0
     if ratio < _UNLIKE_TRAINING:
-        message = f"The name gives no time unit, so it is taken to be in {unit}, as in training."
+        message = f"The name gives no time unit, so it is taken to be in {unit}."
         return [] if stated else [Problem("caution", message, "", column.name, field="time_unit")]
     message = (
         f"The median follow-up is {show_number(here, 3)} here and was about"
-        f" {show_number(trained or 0)} {unit} in training, so this may be in another unit."
+        f" {show_number(trained or 0, 2)} {unit} in training, so this may be in another unit."
     )
     if stated or ratio < _ANOTHER_UNIT:
         return [

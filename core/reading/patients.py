@@ -6,7 +6,8 @@ import numpy as np
 
 from core.arrays import Floats
 from core.cohort import TimeToEvent
-from core.problems import Problem
+from core.entry import read_number
+from core.problems import Problem, Refusal
 from core.reading.cells import Fault
 from core.reading.column import Column
 from core.reading.dates import show_day, typed_day
@@ -45,6 +46,7 @@ def find_patients(table: Table, setup: Setup, strict: bool = True) -> Patients:
         setup.outcome,
         setup.design,
         setup.leave_out_faulty,
+        setup.visits,
         strict,
         *columns,
     )
@@ -67,11 +69,26 @@ def _find(table: Table, setup: Setup, evident: Column | None, strict: bool) -> P
         one_row_each(selection, table.read_as(ids, kind="identifier"))
     elif outcome is not None:
         check_copies(selection)
+    if outcome is not None and setup.visits and setup.visits.landmark:
+        outcome = _from_landmark(selection, outcome, setup.visits.landmark)
     design, split_by, sites = _split(selection, setup.design)
     selection.problems[:] = _gathered(selection.problems)
     return Patients(
         selection, ids.name if ids else setup.id, follow_up, design, outcome, split_by, sites
     )
+
+
+def _from_landmark(selection: Selection, outcome: TimeToEvent, typed: str) -> TimeToEvent:
+    """Only those followed past the landmark remain, and their clock starts there."""
+    try:
+        landmark = read_number(typed)
+    except Refusal:  # the check of the visits reports it
+        return outcome
+    gone = outcome.time <= landmark
+    selection.leave_out(gone & outcome.event, "Had the event by the landmark", named=False)
+    selection.leave_out(gone, "Not followed past the landmark", named=False)
+    entry = None if outcome.entry is None else (outcome.entry - landmark).clip(min=0).round(9)
+    return TimeToEvent((outcome.time - landmark).clip(min=0).round(9), outcome.event, entry)
 
 
 def _gathered(problems: list[Problem]) -> list[Problem]:

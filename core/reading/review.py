@@ -9,6 +9,7 @@ from core.entry import read_number
 from core.problems import Problem
 from core.reading.cells import quoted
 from core.reading.column import Column
+from core.reading.follow_up import COLUMN_FIELDS
 from core.reading.horizons import Support
 from core.reading.names import counted, offer
 from core.reading.patients import Patients, find_patients
@@ -16,6 +17,7 @@ from core.reading.predictors import Screen, choose_predictors
 from core.reading.sample_size import patients_needed
 from core.reading.selection import Selection
 from core.reading.table import Table
+from core.reading.visit_review import Landmarked, at_landmark, check_visits
 from core.review import Review
 from core.setup import Setup
 
@@ -30,6 +32,7 @@ class Examined:
     patients: Patients
     selection: Selection
     predictors: list[Column]
+    landmarked: Landmarked | None = None
 
 
 def review(table: Table, setup: Setup) -> Review:
@@ -38,7 +41,11 @@ def review(table: Table, setup: Setup) -> Review:
 
 
 def examine(table: Table, setup: Setup) -> Examined:
-    table = table.reread(setup.reading)
+    table, landmarked = table.reread(setup.reading), None
+    if setup.visits is not None:
+        landmarked = at_landmark(table, setup)
+        table = landmarked.table or table
+        setup = replace(setup, id=landmarked.rows.id if landmarked.rows else setup.id)
     patients = find_patients(table, setup)
     selection = patients.selection.copy(table)
     setup = replace(setup, id=patients.id, outcome=patients.follow_up, design=patients.design)
@@ -49,14 +56,30 @@ def examine(table: Table, setup: Setup) -> Examined:
         lambda: Screen(patients.selection.kept, patients.outcome, len(table.columns)),
     )
     candidates, predictors = choose_predictors(selection, screen, setup, patients.outcome_columns)
+    of_visits = _of_visits(landmarked, selection, predictors) if landmarked else set()
     for column in predictors:
-        selection.use(column, predictor=True)
+        if column.name not in of_visits:
+            selection.use(column, predictor=True)
     reviewed = Review(setup, (), candidates)
     if support := supported(selection, patients):
         reviewed = _with_outcome(reviewed, selection, support, predictors)
-    return Examined(
-        replace(reviewed, problems=ordered(selection.problems)), patients, selection, predictors
-    )
+    reviewed = replace(reviewed, problems=ordered(selection.problems))
+    if landmarked:
+        by_patient = tuple(column.summary for column in table.columns)
+        reviewed = replace(reviewed, visits=replace(landmarked.shown, by_patient=by_patient))
+    return Examined(reviewed, patients, selection, predictors, landmarked)
+
+
+def _of_visits(landmarked: Landmarked, selection: Selection, predictors: list[Column]) -> set[str]:
+    """Check the predictors that come from visits on every visit that counts, and name them."""
+    if landmarked.table is None:  # until patients are known, the rest would only mislead
+        selection.problems[:] = [p for p in selection.problems if p.field in COLUMN_FIELDS]
+    selection.problems[:0] = landmarked.problems
+    if (timed := landmarked.timed) is None:
+        return set()
+    names = {column.name for column in predictors}
+    check_visits(selection, timed, used := [c for c in timed.columns if c.name in names])
+    return {column.name for column in used}
 
 
 def supported(selection: Selection, patients: Patients) -> Support | None:

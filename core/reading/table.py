@@ -73,7 +73,7 @@ class Table:
         return len(self.row_numbers)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _from_sheet, (self.sheet, self.reading)
+        return table_of, (self.sheet, self.reading)
 
     def reread(self, reading: Reading) -> "Table":
         return self if reading == self.reading else Table(self._file, reading)
@@ -114,6 +114,13 @@ class Table:
         numbers = self.row_numbers[down].tolist()
         return numbers, [[cells[row] for cells in shown] for row in range(len(numbers))]
 
+    def companion(self) -> "Table | None":
+        """The second file of visits, if there is one, read in the same way."""
+        if (source := self.source.visits) is None:
+            return None
+        own = self.remember("visits", source, lambda: read_table(source, self.reading))
+        return own.reread(self.reading)
+
     def find(self, name: str) -> Column | None:
         at = self._file.places.get(name_key(name))
         return None if at is None else self.columns[at]
@@ -137,5 +144,5 @@ class Table:
         return known[1]
 
 
-def _from_sheet(sheet: Sheet, reading: Reading) -> Table:
+def table_of(sheet: Sheet, reading: Reading) -> Table:
     return Table(_File(sheet), reading)

@@ -20,6 +20,18 @@ def outcome_definition(setup: Setup) -> str:
     values = {"event": outcome.event, "censored": outcome.censored, "competing": outcome.competing}
     parts = [f'{role} "{name}"' for role, name in columns.items() if name]
     parts += [f"{role} {listed(quoted(each), 100)}" for role, each in values.items() if each]
+    if visits := setup.visits:
+        timing = (
+            ("visits timed by", visits.visit_time),
+            ("from", visits.origin),
+            ("tests", visits.test_name),
+            ("results", visits.test_value),
+        )
+        parts += [
+            f"landmark {visits.landmark}",
+            *(f'{role} "{name}"' for role, name in timing if name),
+        ]
+        parts += [f"{visit} at {time}" for visit, time in visits.visit_at.items()]
     return f"In {outcome.time_unit}: {'; '.join(parts)}."
 
 

@@ -1,9 +1,9 @@
 """The model beside its rivals, on the same folds and the same resamples."""
 
 from core.blocks import Table, Text
-from core.learners.ensemble import PLAIN_COX
 from core.prediction import Estimate
 from core.report.evidence import Evidence
+from core.report.measures import beats_chance
 from core.report.wording import duration, with_interval
 from core.validate.performance import difference
 
@@ -25,9 +25,8 @@ def comparison_table(evidence: Evidence) -> Table:
     ]
     return Table(
         "Learners compared",
-        "All were judged on the same patients and resamples; a gain whose interval "
-        "includes zero may "
-        "be chance.",
+        "All were judged on the same patients and resamples; a gain whose interval includes zero "
+        "may be chance.",
         (
             "Learner",
             "Harrell's C",
@@ -39,16 +38,15 @@ def comparison_table(evidence: Evidence) -> Table:
     )
 
 
-def against_plain_cox(evidence: Evidence) -> Text | None:
-    title = "Against plain Cox regression"
-    if evidence.model.learner == PLAIN_COX.title:
-        return None
-    if why := evidence.judged.not_fitted.get(PLAIN_COX.title):
-        return Text(f"Plain Cox regression could not be fitted: {why}.", "plain", title)
-    gains = _gains(evidence, PLAIN_COX.title)
+def against(evidence: Evidence, rival: str, words: str) -> Text:
+    """Whether the model beats a simpler rival, which `words` name."""
+    title = f"Against {words}"
+    if why := evidence.judged.not_fitted.get(rival):
+        return Text(f"That could not be fitted: {why}.", "plain", title)
+    gains = _gains(evidence, rival)
     figures = "gain in C {}, in IPA {}".format(*(with_interval(each, DECIMALS) for each in gains))
     wins, losses = (any((e.low or 0) > 0 for e in gains), any((e.high or 0) < 0 for e in gains))
-    if wins and not losses:
+    if wins and not losses and beats_chance(evidence.model.validation):
         return Text(f"This model is better: {figures}.", "good", title)
     verdict = "worse" if losses and not wins else "no better, within chance"
     return Text(f"This model is {verdict}: {figures}. The simpler one may serve.", "caution", title)

@@ -5,10 +5,15 @@ from core.cohort import PatientFlow
 from core.model import TrainedModel, Validation
 from core.problems import Problem
 from core.report.cohort_tab import MOST_VARIABLES, case_mix_table, flow_table, missing_table
-from core.report.measures import calibration_in_words, performance_table, ranking_in_words
+from core.report.measures import (
+    beats_chance,
+    calibration_in_words,
+    performance_table,
+    ranking_in_words,
+)
 from core.report.performance_tab import performance_charts
 from core.report.scored import Scored
-from core.report.wording import with_interval
+from core.report.wording import figure, with_interval
 from core.validate.case_mix import case_mix
 
 
@@ -24,12 +29,19 @@ def external_section(
     horizon, shown = model.horizons[0], sorted(model.ranked[:MOST_VARIABLES])
     before = with_interval(model.validation.estimate("harrell_c"))
     summary = (
-        ("Patients", f"{flow.patients:,}, of whom {flow.events:,} had the event."),
-        ("How well it ranks", f"{ranking_in_words(validation)} In training it was {before}."),
+        (
+            "Patients",
+            f"{flow.patients:,}, of whom {validation.events:,} had the event within the "
+            "model's time span.",
+        ),
+        (
+            "How well it ranks",
+            f"{ranking_in_words(validation)} In its first validation it was {before}.",
+        ),
         ("How right the risks are", calibration_in_words(validation, horizon)),
     )
     blocks: list[Block] = [Facts("On this cohort", summary)]
-    if _miscalibrated(validation, horizon):
+    if miscalibrated(validation, horizon):
         blocks.append(
             Text("The risks do not fit this cohort. Recalibrate before use here.", "caution")
         )
@@ -45,10 +57,20 @@ def external_section(
     return Section(title, tuple(blocks))
 
 
-def _miscalibrated(validation: Validation, horizon: float) -> bool:
+def miscalibrated(validation: Validation, horizon: float) -> bool:
     ratios = (
         validation.estimate(name, horizon) for name in ("observed_expected", "calibration_slope")
     )
     return any(
         e.low is not None and e.high is not None and not e.low <= 1 <= e.high for e in ratios
     )
+
+
+def external_status(validation: Validation, horizon: float) -> str:
+    """It goes with every result, so it says how the test came out."""
+    if (concordance := validation.estimate("harrell_c").value) is None:
+        return "Not estimable on another cohort"
+    if not beats_chance(validation):
+        return f"No better than chance on another cohort (C {figure(concordance)})"
+    off = ", risks off" if miscalibrated(validation, horizon) else ""
+    return f"Tested on another cohort (C {figure(concordance)}{off})"

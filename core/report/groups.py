@@ -11,10 +11,9 @@ from core.estimators.kaplan_meier import at_risk, kaplan_meier, longest_horizon
 from core.estimators.logrank import logrank
 from core.prediction import Estimate
 from core.report.scored import Scored
-from core.report.wording import p_value, percent, time_axis_title, with_interval
+from core.report.wording import figure, p_value, percent, time_axis_title, with_interval
 from core.schema import Variable, show_number
 from core.setup import Setup
-from core.validate.performance import measure
 
 CURVE_POINTS = 200
 MOST_VARIABLES, MOST_LEVELS = 6, 6
@@ -100,18 +99,35 @@ def subgroup_blocks(scored: Scored, ranked: list[int]) -> tuple[Block, ...]:
     )
 
 
+def site_spread(scored: Scored) -> tuple[Text, ...]:
+    """Risks can agree with what happened overall, and at no single site."""
+    horizon, site = scored.work.horizons[0], np.asarray(scored.cohort.split_by)
+    found = (
+        _estimates(scored.among(site == k), horizon)[1] for k in range(len(scored.cohort.sites))
+    )
+    if not (ratios := [each for each in found if each.value is not None]):
+        return ()
+    off = sum((each.low or 0) > 1 or (each.high or 1) < 1 for each in ratios)
+    low, high = (figure(end(each.value or 0 for each in ratios)) for end in (min, max))
+    text = (
+        f"Observed / expected runs from {low} to {high}, and is clearly off at {off} of "
+        f"{len(ratios)} sites."
+    )
+    return (Text(text, "caution" if off else "plain", "From site to site"),)
+
+
 def _estimates(scored: Scored, horizon: float) -> tuple[Estimate, ...]:
     names, outcome = ("harrell_c", "observed_expected"), scored.cohort.outcome
     if outcome.events < FEWEST_EVENTS:
         why_not = f"Fewer than {FEWEST_EVENTS} events."
         return tuple(Estimate(name, horizon, None, why_not=why_not) for name in names)
-    return measure(outcome, scored.repeats, [horizon], *scored.resampling, names).estimates
+    return scored.measure(names, [horizon]).estimates
 
 
 def _subgroups(scored: Scored, ranked: list[int]) -> Iterator[tuple[str, Flags]]:
     cohort, variables = scored.cohort, scored.cohort.schema.variables
     for index, site in enumerate(cohort.sites):
-        if (members := np.equal(cohort.split_by, index)).any():  # type: ignore[arg-type]
+        if (members := np.asarray(cohort.split_by) == index).any():
             yield f"{scored.setup.design.split_column}: {site}", members
     fair = [
         k

@@ -1,7 +1,7 @@
 """A paragraph for the methods section of a paper."""
 
 from core.model import TrainedModel
-from core.report.wording import duration, event_phrase, listed
+from core.report.wording import duration, event_phrase, listed, within
 from core.validate.budget import budget_for
 
 
@@ -11,7 +11,8 @@ def methods_paragraph(model: TrainedModel) -> str:
     horizons = listed([duration(horizon, setup) for horizon in model.horizons])
     entry = ", allowing for delayed entry" if setup.outcome.entry else ""
     return (
-        f"We modelled the risk that a patient {event_phrase(setup)} within {horizons}{entry}, in "
+        f"We modelled the risk that a patient {event_phrase(setup)} "
+        f"{within(horizons, setup)}{entry}, in "
         f"{flow.patients:,} patients with {flow.events:,} events, from "
         f"{len(setup.predictors or ()):,} candidate predictors. {model.method} Performance was "
         "estimated by "

@@ -8,10 +8,12 @@ from core.report.measures import calibration_in_words, ranking_in_words
 from core.report.wording import (
     duration,
     event_phrase,
+    landmark_note,
     listed,
     percent,
     rounded_down,
     with_interval,
+    within,
 )
 
 OVERVIEW = "Overview"
@@ -33,13 +35,17 @@ def model_page(
     later = (
         Section(
             f"Validation {number}",
-            (Text(f'On "{each.file}", {each.date}.', "muted"), *each.section.blocks),
+            (
+                Text(f'On "{each.file}", {each.date}.', "muted"),
+                *each.section.blocks,
+                *each.findings,
+            ),
         )
         for number, each in enumerate(validations, 1)
     )
     closing = Section(
         OVERVIEW,
-        (*_score(model, validations), *_history(validations, model), Text(INTENDED_USE, "muted")),
+        (*_score(model), *_history(validations, model), Text(INTENDED_USE, "muted")),
     )
     for section in (facts(model), *model.sections, *findings, closing, *later, _recipe(model)):
         tabs[section.title] = (*tabs.get(section.title, ()), *section.blocks)
@@ -48,7 +54,10 @@ def model_page(
 
 def question(model: TrainedModel) -> str:
     phrase = event_phrase(model.setup)
-    return f"{phrase[:1].upper()}{phrase[1:]} within {duration(model.horizons[0], model.setup)}"
+    return (
+        f"{phrase[:1].upper()}{phrase[1:]} "
+        f"{within(duration(model.horizons[0], model.setup), model.setup)}"
+    )
 
 
 def headline(model: TrainedModel) -> str:
@@ -57,22 +66,26 @@ def headline(model: TrainedModel) -> str:
 
 
 def facts(model: TrainedModel) -> Section:
-    setup, flow, horizon = model.setup, model.flow, model.horizons[0]
+    setup, (patients, events), horizon = model.setup, model.trained_on, model.horizons[0]
     times = listed([duration(each, setup) for each in model.horizons]).replace(" and ", " or ")
     overall = percent(model.cohort_risk[model.times.searchsorted(horizon)])
     example = Text("Trained on an example cohort. Not for clinical use.", "caution")
     entries = (
         (
             "What it predicts",
-            f"The share of similar patients who {event_phrase(setup)} within {times}.",
+            f"The share of similar patients who {event_phrase(setup)} {within(times, setup)}.",
         ),
         ("For whom", setup.population or "Not stated. Use it only for patients like the cohort's."),
-        ("When to use it", _sentence(setup.moment) or "When follow-up would start."),
+        (
+            "When to use it",
+            f"{_sentence(setup.moment)} {landmark_note(setup)}".strip()
+            or "When follow-up would start.",
+        ),
         ("From what", _sentence(listed([variable.label for variable in model.schema.variables]))),
         (
             "Trained on",
-            f"{flow.patients:,} patients, of whom {flow.events:,} {event_phrase(setup)}. "
-            f"Their risk within {duration(horizon, setup)} was {overall}.",
+            f"{patients:,} patients, of whom {events:,} {event_phrase(setup)}. "
+            f"Their risk {within(duration(horizon, setup), setup)} was {overall}.",
         ),
         ("How it was tested", f"By {model.validation.description}."),
         ("How well it ranks", ranking_in_words(model.validation)),
@@ -88,17 +101,13 @@ def facts(model: TrainedModel) -> Section:
     return Section(OVERVIEW, (example, sheet) if setup.example else (sheet,))
 
 
-def _score(model: TrainedModel, validations: tuple[ExternalValidation, ...]) -> tuple[Text, ...]:
+def _score(model: TrainedModel) -> tuple[Text, ...]:
     if (score := model.score) is None:
         return ()
     groups = zip(score.groups, score.group_totals(), strict=True)
     text = f"{listed([f'{name} risk is {totals}' for name, totals in groups])} points."
-    apparent = score.apparent and not validations
-    concordance = (
-        validations[-1].score_performance if score.apparent and validations else score.performance
-    )[0]
-    text += f" The score's own C is {with_interval(concordance)}"
-    if apparent:
+    text += f" The score's own C is {with_interval(score.performance[0])}"
+    if score.apparent:
         text += ". It was edited, so that figure is apparent: validate it on other patients."
         return (Text(text, "caution", "Points score"),)
     return (Text(f"{text}, on unseen patients.", "plain", "Points score"),)

@@ -4,14 +4,17 @@ from core.blocks import Axis, Block, Curves, IconArray, Series, Step, Text, Wate
 from core.model import TrainedModel
 from core.prediction import Assessment
 from core.report.score_card import patient_points
+from core.report.trajectories import marker_charts
 from core.report.wording import (
     duration,
     event_phrase,
     in_100,
+    landmark_note,
     listed,
     natural_frequency,
     percent,
     time_axis_title,
+    within,
 )
 
 MOST_STEPS = 10
@@ -22,17 +25,18 @@ ASSOCIATION = (
 
 
 def patient_result(model: TrainedModel, assessment: Assessment) -> tuple[Block, ...]:
-    within = f"within {duration(assessment.horizon, model.setup)}"
-    happened = f"{event_phrase(model.setup)} {within}"
+    when = within(duration(assessment.horizon, model.setup), model.setup)
+    happened = f"{event_phrase(model.setup)} {when}"
     return (
         Text(f"{natural_frequency(assessment.risk)} similar patients {happened}.", "lead"),
-        Text(_range(assessment)),
+        Text(f"{_range(assessment)} {landmark_note(model.setup)}".strip()),
         *(Text(str(caution), "caution") for caution in assessment.cautions),
         *_filled_in(model, assessment),
         *_points(model, assessment),
         _icons(assessment, happened),
+        *marker_charts(model, assessment),
         _curve(model, assessment),
-        _waterfall(model, assessment, within),
+        _waterfall(model, assessment, when),
         Text(ASSOCIATION, "muted"),
     )
 
@@ -53,7 +57,7 @@ def _filled_in(model: TrainedModel, assessment: Assessment) -> tuple[Text, ...]:
         for variable in model.schema.variables
         if variable.name in assessment.unknown
     ]
-    text = f"The model estimated {listed(filled)}."
+    text = f"The model estimated {listed(filled)}, and the range is wider for it."
     return (Text(text, "caution", "Unknown values"),) if filled else ()
 
 
@@ -90,7 +94,7 @@ def _curve(model: TrainedModel, assessment: Assessment) -> Curves:
     )
 
 
-def _waterfall(model: TrainedModel, assessment: Assessment, within: str) -> Waterfall:
+def _waterfall(model: TrainedModel, assessment: Assessment, when: str) -> Waterfall:
     steps = []
     for variable in model.schema.variables:
         value = variable.show(assessment.values[variable.name])
@@ -107,5 +111,5 @@ def _waterfall(model: TrainedModel, assessment: Assessment, within: str) -> Wate
         if abs(largest.change) >= 0.0005
         else "No variable moves this patient's risk from the average patient's."
     )
-    axis = Axis(f"Risk {within}", percent=True)
+    axis = Axis(f"Risk {when}", percent=True)
     return Waterfall("What makes up this risk", reading, axis, assessment.baseline, tuple(steps))

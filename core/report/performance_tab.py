@@ -1,9 +1,10 @@
 """How well the model did on patients whom it never saw."""
 
 from core.blocks import Block, Section
+from core.learners.ensemble import PLAIN_COX
 from core.model import Validation
 from core.report import accuracy_charts, groups
-from core.report.comparison import against_plain_cox, comparison_table
+from core.report.comparison import against, comparison_table
 from core.report.evidence import Evidence
 from core.report.measures import performance_table
 from core.report.model_page import OVERVIEW
@@ -11,8 +12,10 @@ from core.report.scored import Scored
 
 
 def overview(evidence: Evidence) -> Section:
-    verdict = against_plain_cox(evidence)
-    return Section(OVERVIEW, (verdict,) if verdict else ())
+    blocks = list(groups.site_spread(evidence.scored))
+    if PLAIN_COX.title in evidence.judged.final.rivals:
+        blocks.append(against(evidence, PLAIN_COX.title, "plain Cox regression"))
+    return Section(OVERVIEW, tuple(blocks))
 
 
 def performance(evidence: Evidence) -> Section:

@@ -23,12 +23,10 @@ def patient_points(
     groups = range(score.group_of(least), score.group_of(most) + 1)
     names = " or ".join(score.groups[k].lower() for k in groups)
     happened = f"{event_phrase(model.setup)} within {duration(horizon, model.setup)}"
-    observed = " and ".join(
-        f"{_observed(model, score, k, horizon)} of the {score.groups[k].lower()}-risk group"
-        for k in groups
+    observed = "; ".join(
+        f"{score.groups[k].lower()} risk, {_observed(model, score, k, horizon)}" for k in groups
     )
-    basis = "Among the training patients (apparent)" if score.apparent else "In validation"
-    text = f"{basis}, {observed} {happened}."
+    text = f"{score.basis}, this share {happened}: {observed}."
     if least < most:
         text = f"{text} An unknown finding could score anything in its range."
     rows = [
@@ -40,6 +38,7 @@ def patient_points(
     rows.append(("Total", "", span(least, most)))
     return (
         Text(text, "plain", f"{span(least, most)} points: {names} risk"),
+        *_doubt(score),
         Table("Points for each finding", "", ("Finding", "Value", "Points"), tuple(rows)),
     )
 
@@ -55,8 +54,7 @@ def score_card(model: TrainedModel, score: PointsScore, identity: str) -> Docume
         for k, (name, totals) in enumerate(zip(score.groups, score.group_totals(), strict=True))
     )
     use = (("For", setup.population), ("When", setup.moment), ("Patient and date", "_" * 50))
-    basis = "in the training patients, so they may flatter" if score.apparent else "in validation"
-    blocks = (
+    blocks: tuple[Block, ...] = (
         Facts("Use", tuple(fact for fact in use if fact[1])),
         Table(
             "Findings",
@@ -68,7 +66,7 @@ def score_card(model: TrainedModel, score: PointsScore, identity: str) -> Docume
         ),
         Table(
             "Risk group",
-            f"Shares, with 95% intervals, as observed {basis}.",
+            f"{score.basis}, with 95% intervals.",
             (
                 "Total",
                 "Group",
@@ -76,6 +74,7 @@ def score_card(model: TrainedModel, score: PointsScore, identity: str) -> Docume
             ),
             groups,
         ),
+        *_doubt(score),
         Text("The score supports clinical judgement. It gives no advice on treatment.", "muted"),
     )
     return Document(setup.name, question(model), identity, (Section("Score card", blocks),))
@@ -98,4 +97,13 @@ def _points(item: Item, value: float) -> str:
 
 def _observed(model: TrainedModel, score: PointsScore, group: int, horizon: float) -> str:
     seen, at = score.observed[group], model.times.searchsorted(horizon, side="right") - 1
-    return risk_with_interval(seen.risk[at], seen.low[at], seen.high[at])
+    if not seen.patients:
+        return "no patient was placed here"
+    if np.isnan(seen.risk[at]):
+        return "not followed so long"
+    return f"{risk_with_interval(seen.risk[at], seen.low[at], seen.high[at])} of {seen.patients:,}"
+
+
+def _doubt(score: PointsScore) -> list[Text]:
+    unproven = Text("This score was not shown to rank patients better than chance.", "caution")
+    return [] if (score.performance[0].low or 0) > 0.5 else [unproven]

@@ -19,9 +19,10 @@ from core.report.scored import Scored
 from core.report.wording import figure, p_value, percent, risk_with_interval, with_interval
 from core.schema import Schema, Variable, show_number
 from core.validate.groups import classing_accuracy, group_risk
-from core.validate.performance import Predictions, difference, measure
+from core.validate.performance import Predictions, difference
 
 TITLE = "Points score"
+FEWEST_AT_A_TOTAL = 5  # so that no point is one patient's
 COMPARED = {"harrell_c": "Harrell's C", "auc": "AUC", "ipa": "IPA"}
 ACCURACY = {
     "sensitivity": ("Sensitivity", "Of those who had the event, the share in the High group"),
@@ -56,7 +57,7 @@ def judge_score(
     outcome, work = scored.cohort.outcome, scored.work
     terms = (work.budget.replicates, work.seed, work.threads)
     own, full = (
-        measure(outcome, each, [horizon], *terms, COMPARED)
+        replace(scored, repeats=each).measure(COMPARED, [horizon], terms[0])
         for each in (trial.risks, scored.repeats)
     )
     is_high = np.where(np.isnan(trial.groups), np.nan, trial.groups == len(score.groups) - 1)
@@ -67,7 +68,7 @@ def judge_score(
     judged = replace(
         score,
         observed=tuple(
-            group_risk(outcome[group == k], model.times) for k in range(len(score.groups))
+            group_risk(outcome, trial.groups == k, model.times) for k in range(len(score.groups))
         ),
         performance=(*own.estimates, *accuracy, _correlation(agreement, horizon)),
     )
@@ -108,10 +109,10 @@ def points_table(schema: Schema, score: PointsScore) -> Table:
 def agreement_chart(model: TrainedModel, score: PointsScore, values: Floats) -> Curves:
     totals = score.totals(_filled(model, values))[0]
     risk = model.predictor.risk(values, np.array(model.horizons[:1]))[:, 0]
-    each = np.unique(totals)
-    low, middle, high = np.transpose(
-        [np.quantile(risk[totals == t], [0.1, 0.5, 0.9]) for t in each]
-    )
+    each = np.flatnonzero(np.bincount(totals) >= FEWEST_AT_A_TOTAL)
+    low, middle, high = np.reshape(
+        [np.quantile(risk[totals == t], [0.1, 0.5, 0.9]) for t in each], (-1, 3)
+    ).T
     return Curves(
         "The model's risk at each total",
         "In the training patients, the total and the model's risk have a Spearman correlation of "

@@ -6,15 +6,16 @@ import numpy as np
 
 from core.blocks import Axis, Block, Curves, Section, Series, Table, Text
 from core.learners.selection import LEARNERS, OFTEN
-from core.learners.triage import SCORE, Triage
+from core.learners.triage import NO_VARIABLE, SCORE, Triage
 from core.model import TrainedModel
+from core.problems import refusal
 from core.report import score_tab
 from core.report.cluster_charts import cluster_blocks
 from core.report.evidence import Evidence
 from core.report.wording import figure, listed, p_value, percent
-from core.validate.performance import measure
 
 MOST_ROWS = 25
+LEAST_CLASSED = 1 / 3  # of the held-out patients, by a fold that made a score
 
 
 def with_score(evidence: Evidence) -> TrainedModel:
@@ -23,9 +24,17 @@ def with_score(evidence: Evidence) -> TrainedModel:
     if not isinstance(triage, Triage):
         return model
     basis = f"{model.validation.description}, with selection, bins and cut-offs made anew each time"
+    if np.isfinite(judged.readouts).mean() < LEAST_CLASSED:
+        message = (
+            "No reliable variable was found: those picked from the whole cohort did not make a "
+            "score again in most validation folds. No score was made."
+        )
+        raise refusal(message, NO_VARIABLE.remedy)
     scored = replace(evidence.scored, cohort=evidence.held_out)
     trial = score_tab.ScoreTrial(scored, judged.predictions[SCORE], judged.readouts, basis)
-    score, blocks = score_tab.judge_score(model, triage.score, trial)
+    score, blocks = score_tab.judge_score(
+        model, replace(triage.score, basis="In validation on this cohort"), trial
+    )
     agreement = score_tab.agreement_chart(model, score, evidence.seen.values)
     section = Section(
         score_tab.TITLE, (score_tab.points_table(model.schema, score), *blocks, agreement)
@@ -95,8 +104,11 @@ def _frequencies(evidence: Evidence, triage: Triage) -> Table:
 def _ladder(evidence: Evidence) -> Block:
     scored, title, points = evidence.scored, "Performance against the number of variables", []
     for size, repeats in evidence.judged.probes.items():
-        terms = (scored.work.horizons[:1], *scored.resampling, ("harrell_c",))
-        (found,) = measure(scored.cohort.outcome, repeats, *terms).estimates
+        (found,) = (
+            replace(scored, repeats=repeats)
+            .measure(("harrell_c",), scored.work.horizons[:1])
+            .estimates
+        )
         points += [(int(size), found.value, found.low, found.high)] * (found.value is not None)
     if not points:
         return Text("No fold could rank the variables.", "caution", title)

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 
+from core.entry import read_number
 from core.prediction import Estimate
 from core.schema import show_number
 from core.setup import Setup
@@ -46,7 +47,26 @@ def rounded_down(time: float) -> float:
 
 
 def time_axis_title(setup: Setup) -> str:
-    return f"Time ({setup.outcome.time_unit})"
+    return f"Time{' since the landmark' if setup.visits else ''} ({setup.outcome.time_unit})"
+
+
+def within(times: str, setup: Setup) -> str:
+    """Such as "within 3 years", or "within 3 years of the landmark"."""
+    return f"within {times}{' of the landmark' if setup.visits else ''}"
+
+
+def landmark_of(setup: Setup) -> float | None:
+    return read_number(setup.visits.landmark) if setup.visits else None
+
+
+def landmark_note(setup: Setup) -> str:
+    if (landmark := landmark_of(setup)) is None:
+        return ""
+    return (
+        f"The landmark is {duration(landmark, setup)} into follow-up. The model is for patients "
+        "who have reached it without the event; it uses visits up to then, and counts "
+        "time from then."
+    )
 
 
 def in_100(risk: float) -> int:

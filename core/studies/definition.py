@@ -34,6 +34,11 @@ class Study:
         known = {setting.name: setting for setting in self.question.settings}
         for name in (setup.settings | setup.column_settings).keys() - known.keys():
             raise refusal(f'"{name}" is not a setting of this study.', field="settings")
+        if (setup.visits is None) == self.question.takes_visits:
+            raise refusal(
+                "Only a study of repeated measurements takes a landmark, and it needs one.",
+                field="landmark",
+            )
         choices = Choices({}, {})
         for name, setting in known.items():
             if setting.per_column:

@@ -1,22 +1,35 @@
 """The settings of the survival ensemble, for the studies that are built on it."""
 
-from core.learners.ensemble import ELASTIC_NET, NETWORK, PLAIN_COX, EnsembleLearner, forest_method
+from typing import cast
+
+from core.estimators.svm import Kernel
+from core.learners.ensemble import (
+    ELASTIC_NET,
+    NETWORK,
+    PLAIN_COX,
+    EnsembleLearner,
+    Method,
+    forest_method,
+    svm_method,
+)
 from core.study import Setting
 
+LEARNER = Setting(
+    "learner",
+    "Learner",
+    "The ensemble averages the elastic net, the forest and the network.",
+    "ensemble",
+    {
+        "ensemble": "Ensemble of three",
+        "elastic-net": "Elastic-net Cox regression",
+        "forest": "Survival forest",
+        "network": "Survival network",
+        "svm": "Survival SVM",
+        "cox": "Plain Cox regression",
+    },
+)
 SETTINGS = (
-    Setting(
-        "learner",
-        "Learner",
-        "The ensemble averages the elastic net, the forest and the network.",
-        "ensemble",
-        {
-            "ensemble": "Ensemble of three",
-            "elastic-net": "Elastic-net Cox regression",
-            "forest": "Survival forest",
-            "network": "Survival network",
-            "cox": "Plain Cox regression",
-        },
-    ),
+    LEARNER,
     Setting(
         "gaps",
         "Missing values",
@@ -42,6 +55,13 @@ SETTINGS = (
             "none": "Everyone",
         },
     ),
+    Setting(
+        "kernel",
+        "SVM kernel",
+        "The additive kernel fits a curve for each variable.",
+        "additive",
+        {"additive": "Additive", "linear": "Linear", "rbf": "RBF"},
+    ),
     Setting("leaf_size", "Patients a leaf", "The fewest in a tree's leaf.", limits=(5, 10_000)),
     Setting("leaf_events", "Events a leaf", "The fewest in a tree's leaf.", limits=(0, 10_000)),
     Setting("variables", "Variables a split", "How many a tree tries.", limits=(1, 10_000)),
@@ -49,17 +69,21 @@ SETTINGS = (
 )
 
 
-def ensemble_learner(settings: dict[str, str]) -> EnsembleLearner:
+def forest(settings: dict[str, str]) -> Method:
     sizes = ("leaf_size", "leaf_events", "variables", "cuts")
-    forest = forest_method(
+    return forest_method(
         {name: settings[name] for name in ("split_rule", "sampling")}
         | {name: int(settings[name]) for name in sizes if settings[name]}
     )
+
+
+def ensemble_learner(settings: dict[str, str]) -> EnsembleLearner:
     members = {
-        "ensemble": (ELASTIC_NET, forest, NETWORK),
+        "ensemble": (ELASTIC_NET, forest(settings), NETWORK),
         "elastic-net": (ELASTIC_NET,),
-        "forest": (forest,),
+        "forest": (forest(settings),),
         "network": (NETWORK,),
+        "svm": (svm_method(cast(Kernel, settings["kernel"])),),
         "cox": (PLAIN_COX,),
     }
     return EnsembleLearner(members[settings["learner"]], settings["gaps"] == "estimate")

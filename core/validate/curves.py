@@ -193,9 +193,6 @@ def _group_point(timeline: Timeline, risk: Floats, members: Integers) -> Floats 
     if np.isnan(survival := group.survival[0, 0]):
         return None
     low, high = kaplan_meier(outcome).band_at(horizon)
-    if survival == 1:
-        # Greenwood's band has no width without an event, so take the exact binomial limit.
-        low = 0.025 ** (1 / group.controls[0, 0])
     return np.array([group.mean(risk[members], 0)[0], 1 - survival, 1 - high, 1 - low])
 
 

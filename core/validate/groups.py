@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Flags, Floats
 from core.cohort import TimeToEvent
 from core.estimators.kaplan_meier import kaplan_meier
 from core.points import GroupRisk
@@ -30,27 +30,33 @@ def classing_accuracy(
         pairs = ((hit, missed), (right, false_alarm), (hit, false_alarm), (right, missed))
         return np.array([ratio(good, good + bad) for good, bad in pairs])
 
-    estimates = []
-    for name, value, row in zip(
-        MEASURES, *replicate(statistic, timeline, replicates, seed, threads), strict=True
-    ):
-        if np.isfinite(value):
-            estimates.append(
-                Estimate(name, horizon, float(value), *percentile_interval(row) or (None, None))
-            )
-        else:
-            why_not = "No such patient's outcome is known at this horizon."
-            estimates.append(Estimate(name, horizon, None, why_not=why_not))
-    return tuple(estimates)
+    hit, missed, false_alarm, right = cells.sum(axis=1)
+    counts = (hit + missed, right + false_alarm, hit + false_alarm, right + missed)
+    found = zip(
+        MEASURES, *replicate(statistic, timeline, replicates, seed, threads), counts, strict=True
+    )
+    return tuple(_share(name, horizon, *each) for name, *each in found)
 
 
-def group_risk(outcome: TimeToEvent, times: Floats) -> GroupRisk:
-    if not len(outcome):
+def _share(name: str, horizon: float, value: float, resampled: Floats, count: float) -> Estimate:
+    if not np.isfinite(value):
+        return Estimate(name, horizon, None, why_not="No such patient's outcome is known then.")
+    if value in (0, 1):  # every resample agrees, so take the exact binomial limit
+        limit = 0.025 ** (1 / count)
+        return Estimate(name, horizon, float(value), *((limit, 1.0) if value else (0.0, 1 - limit)))
+    return Estimate(name, horizon, float(value), *percentile_interval(resampled) or (None, None))
+
+
+def group_risk(outcome: TimeToEvent, members: Flags, times: Floats) -> GroupRisk:
+    """The mean over the repeats that placed anyone here. `members` is repeats x patients."""
+    found = [_risks(outcome[each], times) for each in members if each.any()]
+    if not found:
         return GroupRisk(0, *np.full((3, len(times)), np.nan))
+    return GroupRisk(round(members.sum() / len(found)), *np.mean(found, axis=0))
+
+
+def _risks(outcome: TimeToEvent, times: Floats) -> Floats:
     curve = kaplan_meier(outcome)
     survival, (low, high) = curve.at(times), curve.band_at(times)
-    # Greenwood's band has no width before the first event, so take the exact binomial limit.
-    followed = np.maximum((outcome.time[:, None] >= times[survival == 1]).sum(axis=0), 1)
-    low[survival == 1] = 0.025 ** (1 / followed)
     known = (times <= outcome.time.max()) | (survival == 0)
-    return GroupRisk(len(outcome), *np.where(known, 1 - np.array([survival, high, low]), np.nan))
+    return np.where(known, 1 - np.array([survival, high, low]), np.nan)

@@ -86,6 +86,9 @@ def measure(
     for (name, column), value, row in zip(keys, values, resampled, strict=True):
         horizon = None if name == "harrell_c" else float(times[column])
         why_not = obstacles[name, column] or why_undefined(name)
+        if name in CURVE_ERRORS and np.isfinite(row).any():
+            # Resampling adds to any absolute error, so the resamples are moved back to the value.
+            row = (row - max(np.nanmedian(row) - value, 0)).clip(min=0)
         estimates.append(_estimate(name, horizon, value, row, why_not))
     return Performance(tuple(estimates), resampled, (len(outcome), replicates, seed))
 

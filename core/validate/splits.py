@@ -116,6 +116,7 @@ def _by_site(cohort: Cohort, design: Design) -> Plan:
         message = f"Leaving out one site at a time takes 2 to {MOST_SITES} sites, not {len(sites)}."
         raise refusal(message, column=design.split_column, field="split_column")
     words = f'leaving out each of the {len(sites)} values of "{design.split_column}" in turn'
+    words += ", with ranking and slope measured within each"
     return Plan(
         tuple(Split(site == each) for each in sites), False, "Validated across sites", words
     )

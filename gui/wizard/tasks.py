@@ -13,7 +13,6 @@ from core.problems import Problem
 from core.review import Review, TableSummary
 from core.setup import Design, Reading, Setup, Source
 from core.study import Question
-from gui.tasks import stored_model
 from models_store.listing import Listing
 
 if TYPE_CHECKING:
@@ -41,6 +40,12 @@ def list_questions() -> tuple[Question, ...]:
     return questions()
 
 
+def list_suffixes() -> tuple[str, ...]:
+    from core.reading.files import SUFFIXES
+
+    return SUFFIXES
+
+
 def summarise(key: TableKey) -> TableSummary:
     summary = _table(key).summary()
     return replace(summary, problems=_packed(summary.problems))
@@ -65,8 +70,9 @@ def check(key: TableKey, setup: Setup) -> Review:
 
 def check_against(store: Path, model: Listing, key: TableKey, setup: Setup) -> Review:
     from core.external import review_against
+    from models_store.store import Store
 
-    found = review_against(stored_model(store, model), _table(key), setup)
+    found = review_against(Store(store).training(model.id), _table(key), setup)
     return replace(found, problems=_packed(found.problems))
 
 
