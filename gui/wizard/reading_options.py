@@ -46,6 +46,12 @@ class ReadingOptions(QFrame):
         source, reading = table.source if table else draft.source, draft.setup.reading
         if source is None:
             return
+        # SPSS, Stata and SAS files name their own columns, and only SAS keeps labels apart.
+        self_described = table is not None and source.header_row is None
+        self.fields["header_row"].setVisible(not self_described)
+        self.fields["dictionary"].setVisible(
+            not self_described or source.path.lower().endswith((".sas7bdat", ".xpt"))
+        )
         self.header_row.show_value(str(source.header_row or ""))
         self.date_order.show_value(reading.date_order or "")
         self.decimal_mark.show_value(reading.decimal_mark or "")

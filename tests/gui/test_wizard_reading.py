@@ -86,6 +86,15 @@ def test_the_sheet_and_the_heading_row_can_be_changed(driver, tmp_path):
     assert "30 rows" in driver.words()
 
 
+def test_a_stata_file_is_offered_no_heading_row_and_no_dictionary(driver, tmp_path):
+    pd.DataFrame({"days": range(1, 41), "died": [0, 1] * 20}).to_stata(tmp_path / "ward.dta")
+    driver.open_file(tmp_path / "ward.dta")
+    driver.unfold(driver.page.fold)
+    options = driver.page.options
+    assert options.missing.isVisible()
+    assert not options.header_row.isVisible() and not options.dictionary.isVisible()
+
+
 def test_a_dictionary_gives_codes_their_labels(driver, tmp_path, monkeypatch):
     table = simulate(60, 4).table().assign(sex=[0, 1] * 30)
     dictionary = tmp_path / "fields.csv"
