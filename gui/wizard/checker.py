@@ -48,7 +48,9 @@ class Checker(QObject):
         self._store_path = store_path
         self.checked: Setup | None = None
         self._waiting = False
+        self.suffixes: tuple[str, ...] = ()  # of the files that can be read
         self._ask_for_questions()
+        self.worker.call(tasks.list_suffixes, done=partial(setattr, self, "suffixes"))
 
     @property
     def question(self) -> Question | None:

@@ -19,7 +19,6 @@ from gui.wizard.reading_options import ReadingOptions
 from gui.wizard.row_filters import FilterDialog, RowFilters
 from gui.wizard.wording import count
 
-TABLES = "*.csv *.tsv *.txt *.xlsx *.xlsm *.xlsb *.xls *.ods *.sav *.zsav *.dta *.sas7bdat *.xpt"
 FORMATS = "Excel, CSV or text, SPSS, Stata, SAS, and exports from REDCap or cBioPortal"
 FINDINGS_WIDTH = 380
 
@@ -132,7 +131,8 @@ class DataPage(Page):
     def _browse(self) -> None:
         source = None if self.draft.setup.example else self.draft.source
         folder = str(Path(source.path).parent) if source else ""
-        filters = f"Tables ({TABLES});;All files (*)"
+        tables = " ".join(f"*{suffix}" for suffix in self.checker.suffixes)
+        filters = f"Tables ({tables or '*'});;All files (*)"
         path, _ = QFileDialog.getOpenFileName(self, "Choose your cohort", folder, filters)
         if path:
             self.draft.choose_file(path)
