@@ -32,7 +32,8 @@ def submit(ward, job):
 
 def assert_intact(ward, store, before):
     assert Store(store).listings() == before
-    ward.fill_in(dict.fromkeys(ward.form.fields, "unknown") | {"Age (years)": "60"})
+    known = {"Age (years)": "60", "<b>Urea</b> & co (mmol/L)": "0.5"}
+    ward.fill_in(dict.fromkeys(ward.form.fields, "unknown") | known)
     assert ward.result()
 
 
