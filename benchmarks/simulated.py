@@ -78,6 +78,39 @@ def simulate_candidates(patients: int, seed: int, signal: float = 1.0) -> Simula
     return Simulated(x, follow_up(log_hazard, 0.7, random), log_hazard)
 
 
+def simulate_visits(
+    patients: int, markers: int = 3, baseline: int = 2, seed: int = 0, effect: float = 1.0
+) -> pd.DataFrame:
+    """A row for each visit, every 90 days while followed, up to day 900.
+
+    After day 365 the hazard rises with how fast "Marker 1" climbs, whatever its level. "Marker 2"
+    only drifts with time, alike in everyone, and the rest are noise.
+    """
+    random = np.random.default_rng(seed)
+    climb, days = random.normal(size=patients), np.arange(0, 901, 90)
+    outcome = follow_up(effect * climb, 0.5, random)
+    time = np.where(
+        random.random(patients) < 0.1, random.integers(1, 365, patients), outcome.time + 365
+    )
+    values = random.normal(size=(markers, patients, 1)) * 2 + random.normal(
+        0, 0.3, (markers, patients, len(days))
+    )
+    values[0] += climb[:, None] * (days - 180) / 180
+    values[1] += days / 60
+    who, visit = np.nonzero(days < time[:, None])
+    columns = {
+        "Patient ID": who + 1,
+        "Follow-up (days)": time[who],
+        "Status": np.where(outcome.event, "Dead", "Alive")[who],
+        **{
+            f"Baseline {k + 1}": random.normal(size=patients).round(2)[who] for k in range(baseline)
+        },
+        "Visit day": days[visit],
+        **{f"Marker {k + 1}": (20 + values[k, who, visit]).round(2) for k in range(markers)},
+    }
+    return pd.DataFrame(columns)
+
+
 def follow_up(log_hazard: Floats, event_share: float, random: np.random.Generator) -> TimeToEvent:
     patients = len(log_hazard)
     event_time = SCALE * (random.exponential(size=patients) / np.exp(log_hazard)) ** (1 / SHAPE)

@@ -95,7 +95,7 @@ def test_a_cohort_followed_too_briefly_says_what_cannot_be_estimated(store, tmp_
     assert (
         auc["value"] is None and "followed" in auc["why_not"] and figures(answer)["harrell_c"] > 0.6
     )
-    assert "400 days" in refused("validate", NAME, file, "--recalibrate", "Local", store=store)
+    assert "to 400 days" in refused("validate", NAME, file, "--recalibrate", "Local", store=store)
 
 
 def test_the_report_follows_tripod_and_keeps_users_text_as_text(store, tmp_path):
@@ -162,3 +162,47 @@ def test_a_recalibrated_model_is_not_validated_on_its_local_patients(store, tmp_
     file = saved(sicker(300), tmp_path)
     run_json("validate", NAME, file, "--recalibrate", "Local", store=store)
     assert "trained on 300" in refused("validate", "Local", file, store=store)
+
+
+def test_training_patients_are_known_by_id_when_predictors_are_few_and_the_file_has_grown(tmp_path):
+    table, store = (
+        ward(330)[["Patient ID", "Follow-up (days)", "Status", "Stage", "Finding 4"]],
+        tmp_path / "store",
+    )
+    options = ("--name", "Few", "--effort", "quick", "--horizon", "500")
+    run_json("train", "risk", saved(table[:300], tmp_path), *OUTCOME_OPTIONS, *options, store=store)
+    table["Follow-up (days)"] += 40
+    assert run_json("validate", "Few", saved(table, tmp_path), store=store)["patients"] == 30
+    strangers = saved(ward(300, seed=11), tmp_path)  # the same IDs, by coincidence
+    assert run_json("validate", "Few", strangers, store=store)["patients"] == 300
+
+
+def test_a_recalibrated_model_remembers_its_parents_patients(store, tmp_path):
+    run_json("validate", NAME, saved(sicker(300), tmp_path), "--recalibrate", "Local", store=store)
+    assert "trained on 600" in refused("validate", "Local", saved(ward(600), tmp_path), store=store)
+
+
+def test_a_failed_validation_shows_wherever_the_model_is_used(store, tmp_path):
+    reversed_ages = ward(500, seed=12)
+    reversed_ages[["Age (years)", "Marker 2"]] = [124, 0] - reversed_ages[
+        ["Age (years)", "Marker 2"]
+    ]
+    run_json("validate", NAME, saved(reversed_ages, tmp_path), store=store)
+    assert (
+        "No better than chance on another cohort"
+        in run("assess", NAME, *PATIENT, store=store).stdout
+    )
+
+
+def test_an_unknown_input_widens_the_range(store):
+    def width(*answers):
+        answer = run_json("assess", NAME, *answers, *PATIENT[1:], store=store)
+        return answer["high"] - answer["low"]
+
+    assert width("Age (years)=unknown") > 1.5 * width("Age (years)=62")
+
+
+def test_no_risk_is_given_before_the_first_event(store):
+    assert "from the first event" in refused(
+        "assess", NAME, *PATIENT, "--horizon", "0.5", store=store
+    )

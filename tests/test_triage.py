@@ -176,10 +176,11 @@ def test_selection_bins_and_cut_off_never_see_the_held_out_patients():
     assert encode((first.model, first.extra.score)) == encode((second.model, second.extra.score))
 
 
-def test_a_forced_score_on_noise_scores_at_chance(tmp_path):
+@pytest.mark.parametrize("learner", ["forest", "cox"])
+def test_a_forced_score_on_noise_scores_at_chance(learner, tmp_path):
     file = saved(candidates(400, 3, 0, 12), tmp_path)
     forced = [part for k in (1, 2, 3, 5, 6, 7) for part in ("--force", f"Marker {k}", "in")]
-    options = ("--name", "x", "--learner", "forest", *forced, *QUICK)
+    options = ("--name", "x", "--learner", learner, *forced, *QUICK)
     answer = run_json("train", "triage", file, *options, store=tmp_path / "store")
     assert of_score(answer["score"]["performance"])["harrell_c"] == pytest.approx(0.5, abs=0.05)
 
@@ -218,6 +219,7 @@ def test_an_edit_is_a_new_version_that_is_apparent_until_validated(store, tmp_pa
     assert "that figure is apparent" not in " ".join(
         run("models", "show", "Score", store=store).stdout.split()
     )
+    assert not run_json("models", "show", "Score", store=store)["score"]["apparent"]
     assert run_json("models", "show", "Local", store=store)["score"]["points"] == points
 
 
@@ -228,6 +230,11 @@ def test_an_edit_is_a_new_version_that_is_apparent_until_validated(store, tmp_pa
         (("--edges", "Marker 1", "1 0"), "must rise"),
         (("--points", "Marker 1", "1"), "1 values were given"),
         (("--points", "Finding 4", "0 1.5"), "whole numbers"),
+        (
+            ("--edges", "Marker 1", "50", "--points", "Marker 1", "0 90", "--cut-offs", "80"),
+            "No training patient",
+        ),
+        (("--edges", "Marker 1", "0", "--points", "Marker 1", "90 0"), "had a lower risk"),
         (("--cut-offs", "900"), "rising, from 0"),
         (("--cut-offs", "3", "--file", "moved.csv"), "Choose the file that it was trained from"),
     ],

@@ -34,6 +34,7 @@ def test_each_repeat_holds_out_every_patient_once_with_events_spread_evenly(
 def test_a_sealed_hold_out_is_never_trained_on(tmp_path):
     model = trained(ward(400), tmp_path, design=Design("hold-out", hold_out_share=0.3)).model
     assert (model.validation.patients, model.validation.events) == (120, 60)
+    assert model.trained_on == (280, 140)
     assert model.case_mix[0].known + model.case_mix[0].missing == 280
     assert block_titled(model_page(model), "Difference in case mix").columns[2] == "Hold-out"
 
@@ -64,3 +65,23 @@ def test_leaving_out_each_site_shows_the_site_that_differs(tmp_path):
         for row in block_titled(model_page(model), "Subgroups").rows
     }
     assert ratios["Hospital: West"] > 1.5 and ratios["Hospital: North"] < 0.95
+
+
+def test_a_sealed_hold_out_does_not_widen_the_range_seen_in_training(tmp_path):
+    table = ward(200)
+    table["Admitted"] = pd.date_range("2020-01-13", periods=200).strftime("%Y-%m-%d")
+    table.loc[199, "Marker 5"] = 6.5
+    model = trained(table, tmp_path, design=Design("by-date", "Admitted")).model
+    assert (
+        model.schema.variables[model.schema.index("Marker 5")].seen[1]
+        == table["Marker 5"][:150].max()
+    )
+
+
+def test_sites_that_differ_only_in_overall_risk_do_not_rank_backwards(tmp_path):
+    table = ward(900, signal=0)
+    table["Hospital"] = np.tile(["North", "South", "West"], 300)
+    table["Follow-up (days)"] = np.ceil(table["Follow-up (days)"] * np.tile([0.3, 1, 3], 300))
+    model = trained(table, tmp_path, design=Design("by-site", "Hospital"), horizons=("300",)).model
+    assert model.validation.estimate("harrell_c").value == pytest.approx(0.5, abs=0.04)
+    assert "clearly off at" in block_titled(model_page(model), "From site to site").text
