@@ -175,8 +175,10 @@ def _key_below(columns: list[FileColumn], filled: Integers) -> Integers:
 
 
 def _ruled_line(columns: list[FileColumn], filled: Integers) -> Integers:
-    """Database tools underline the names with dashes."""
-    ruled = columns and all(re.fullmatch("[-=]{2,}", c.cells.text_at(0)) for c in columns)
+    """Database tools underline the names with dashes, and a row of units may hold only dashes."""
+    texts = [column.cells.text_at(0) for column in columns]
+    # A first patient could have "-" for a test's result, but not for a name or number.
+    ruled = texts and texts[0] != "-" and re.fullmatch("[-=]{2,}", "".join(texts))
     return np.flatnonzero(filled[:1]) if ruled else np.zeros(0, dtype=int)
 
 

@@ -23,7 +23,7 @@ from core.reading.meanings import (
 from core.reading.names import counted, name_words
 from core.reading.numerals import read_numeral
 from core.reading.spelling import FEW_VALUES, Spelling
-from core.reading.units import split_title, time_unit
+from core.reading.units import split_title, time_unit, time_unit_named
 from core.review import ColumnSummary
 from core.schema import Kind, show_number
 from core.setup import ColumnChoice
@@ -253,9 +253,13 @@ def _reject_impossible(meanings: Meanings, column: Column) -> None:
     )
 
 
+def _is_duration(meanings: Meanings) -> bool:
+    return bool(time_unit_named(name_words(f"{meanings.column.name} {meanings.unit}").split()))
+
+
 def _doubt_clusters(meanings: Meanings, known: Floats, counts: Integers) -> None:
     """Heights in metres among centimetres, and zeros typed for "not measured"."""
-    if known[0] == 0 and known[1] > known[len(known) // 2] / 4:
+    if known[0] == 0 and known[1] > known[len(known) // 2] / 4 and not _is_duration(meanings):
         message = '0 stands apart from the other values, and may mean "not measured".'
         remedy = "If so, mark it as missing in this column."
         meanings.report("caution", meanings.values == 0, message, remedy, "columns")

@@ -66,7 +66,8 @@ def matched_values(column: Column, variable: Variable) -> tuple[Floats, list[Fau
         reason = f'A value in "{column.name}" that the model cannot take'
         for at, rows in zip(found.tolist(), np.split(positions[order], starts[1:]), strict=True):
             message, remedy = objections[at]
-            faults.append(Fault(rows, reason, message.removesuffix("."), remedy, column.name))
+            fact = message.removesuffix(".")
+            faults.append(Fault(rows, reason, fact, remedy, column.name, field=None))
         meanings[rejected] = np.nan
     return meanings[column.cells.codes], faults
 
@@ -120,4 +121,4 @@ def _hundredfold(column: Column, variable: Variable) -> tuple[Flags, str, str]:
     fractions = (values > 0) & (values < 1)
     unclear = in_percent and not signed and fractions.any() and not (values > 1).any()
     fact = "may be a fraction, but the model takes percentages."
-    return (values > 0) & unclear, fact, "Write it with a percent sign."
+    return (values > 0) & unclear, fact, "Write percentages with their sign, as in 45%."

@@ -187,6 +187,7 @@ WARD = "1,M,50,12.1\n2,F,61,13.4\n3,F,72,11\n4,M,45,14.2\n5,M,66,12.9\n"
         "{names}{ward}\nSex,n\nM,3\nF,2\n",
         "{names}{ward}\nKey:\n1,Male\n2,Female\n",
         "{names}--,---,---,--\n{ward}",
+        "{names},,-,-\n{ward}",
         "Report:,Stroke audit,Run on:,01/02/2024\n\n{names}{ward}",
     ],
 )
