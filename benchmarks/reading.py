@@ -5,12 +5,16 @@ processor seconds without imports, the best of the repeats.
 """
 
 import argparse
+import csv
 import multiprocessing
 import resource
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -51,18 +55,46 @@ def genes(rows: int, count: int) -> pd.DataFrame:
     return pd.concat([pd.DataFrame(outcome_columns(rows, random)), expression], axis=1)
 
 
-def write(folder: Path, rows: int) -> dict[str, tuple[Path, dict[str, str]]]:
-    tall, wide = registry(rows), genes(200, 20_000)
-    cases = {
-        f"{rows:,} x 30": (tall, {}),
-        f"{rows:,} x 30, decimal commas": (tall, {"sep": ";", "decimal": ","}),
-        f"{rows:,} x 30, 27 columns of mostly distinct decimals": (genes(rows, 27), {}),
-        "200 x 20,003": (wide, {}),
-    }
-    files = {name: (folder / f"{at}.csv", cases[name][1]) for at, name in enumerate(cases)}
-    for name, (path, dialect) in files.items():
-        cases[name][0].to_csv(path, index=False, **dialect)
-    return files
+def measurements(rows: int, decimals: int) -> pd.DataFrame:
+    """30 columns: an ID, the outcome, 3 categories and 24 random numbers, 8 of them with gaps."""
+    random = np.random.default_rng(3)
+    columns = outcome_columns(rows, random)
+    for at in range(3):
+        columns[f"Finding {at}"] = random.choice(["A", "B", "C", ""], rows)
+    for at in range(24):
+        gaps = random.random(rows) < (0 if at % 3 else 0.05)
+        columns[f"Marker {at}"] = np.where(
+            gaps, np.nan, random.normal(50, 10, rows).round(decimals)
+        )
+    return pd.DataFrame(columns)
+
+
+def time_stamps(rows: int) -> pd.DataFrame:
+    seconds = np.random.default_rng(4).integers(0, 300_000_000, rows)
+    return registry(rows).assign(Admitted=np.datetime64("2010-01-01T00:00:00") + seconds)
+
+
+class Case(NamedTuple):
+    table: Callable[[int], pd.DataFrame]
+    dialect: dict[str, str] | None = None  # pandas is told this; Prognoscope finds it out
+    spelling: dict[str, object] | None = None
+
+
+CASES = {
+    "registry": Case(registry),
+    "decimal commas": Case(registry, {"sep": ";", "decimal": ","}),
+    "quoted": Case(registry, spelling={"quoting": csv.QUOTE_ALL}),
+    "time stamps": Case(time_stamps),
+    **{f"{n} decimals": Case(partial(measurements, decimals=n)) for n in (2, 3, 4, 6, 15)},
+    "always 3 decimals": Case(partial(measurements, decimals=3), spelling={"float_format": "%.3f"}),
+    "27 distinct decimals": Case(partial(genes, count=27)),
+    "200 x 20,003": Case(lambda _: genes(200, 20_000)),
+}
+
+
+def write(path: Path, name: str, rows: int) -> None:
+    table, dialect, spelling = CASES[name]
+    table(rows).to_csv(path, index=False, **(dialect or {}), **(spelling or {}))
 
 
 def measure(path: Path, dialect: dict[str, str], ours: bool) -> tuple[float, float, float]:
@@ -86,14 +118,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--case", action="append", choices=CASES, help="By default, all.")
     options = parser.parse_args()
     context = multiprocessing.get_context("spawn")
     with (
         tempfile.TemporaryDirectory() as folder,
         ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool,
     ):
-        files = pool.submit(write, Path(folder), options.rows).result()
-        for name, (path, dialect) in files.items():
+        path = Path(folder, "table.csv")
+        for name in options.case or CASES:
+            pool.submit(write, path, name, options.rows).result()
+            dialect = CASES[name].dialect or {}
             runs = [
                 [pool.submit(measure, path, dialect, ours).result() for ours in (False, True)]
                 for _ in range(options.repeats)
