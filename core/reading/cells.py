@@ -62,7 +62,9 @@ class Cells:
         plain = PLAIN_NUMBER[mark].fullmatch
         if set(map(type, cells)) == {str}:
             texts = cells if _are_tidy(cells) else list(map(tidy, cells))
-            numeric = np.fromiter(map(plain, texts), bool)
+            numeric = np.zeros(len(texts), dtype=bool)
+            if min(texts) < ":":  # or none starts with a digit or a minus
+                numeric = np.fromiter(map(plain, texts), bool)
         else:
             texts = [cell if _is_number(cell) else cell_text(cell) for cell in cells]
             numeric = np.array([type(text) is not str or bool(plain(text)) for text in texts], bool)

@@ -29,8 +29,8 @@ ENCODINGS = (
 )
 _SEPARATORS = ",;\t|"
 _ASCII_SAMPLE = 200_000
-_BLOCK_CHARACTERS = 1_000_000
-_CELLS_A_CHUNK = 3_000_000
+_BLOCK_CHARACTERS = 100_000  # larger blocks get fresh memory each time, which doubles the cost
+_CELLS_A_CHUNK = 1_000_000
 _HEAD_CELLS = 200_000
 _CHARACTERS_JUDGED = 2_000
 _DECIMAL = {"point": ".", "comma": ",", None: "\x01"}  # with no mark, only whole numbers
