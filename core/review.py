@@ -15,6 +15,7 @@ class ColumnSummary:
     label: str
     unit: str
     kind: Kind
+    rows: int
     missing: int
     distinct: int
     # Counts by value, in order: for categories, and for numbers with few enough to be a status.
@@ -48,12 +49,15 @@ class Candidate:
 @dataclass(frozen=True)
 class VisitReview:
     columns: tuple[str, ...] = ()  # of the table that holds the visits
-    named_visits: tuple[str, ...] = ()  # in wide columns: "visit 1", "visit 2"
+    sheets: tuple[str, ...] = ()  # of a second file
+    sheet: str | None = None
+    # In wide columns: "visit 2", "month 6"; each with the time that its name gives, if any.
+    named_visits: dict[str, str] = field(default_factory=dict)
+    measured: tuple[ColumnSummary, ...] = ()  # the visits' columns, with one for each marker
     repeated: tuple[str, ...] = ()
     baseline: tuple[str, ...] = ()  # columns of the visits that do not change
     trajectories: dict[str, Curves] = field(default_factory=dict)
     remaining: Curves | None = None  # patients and events, against the landmark
-    by_patient: tuple[ColumnSummary, ...] = ()  # every column, with one row a patient
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,8 @@ class Review:
     longest_horizon: float | None = None
     patients_needed: int | None = None  # Riley's sample size
     visits: VisitReview | None = None
+    # The columns among the patients who pass the filters, if those are not just the file's rows.
+    included: dict[str, ColumnSummary] = field(default_factory=dict)
 
     @property
     def errors(self) -> tuple[Problem, ...]:

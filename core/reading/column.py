@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Flags, Floats, Integers
+from core.days import show_day
 from core.problems import Problem
 from core.reading.cells import Cells, Fault, FileColumn, number_text
-from core.reading.dates import show_day
 from core.reading.gaps import GAP_WORDS_AMONG_NUMBERS, is_usual_code, suspected_codes
 from core.reading.levels import level_key
 from core.reading.meanings import (
@@ -67,6 +67,11 @@ class Column:
     def empty(self, positions: Integers | slice = slice(None)) -> Flags:
         return self.gaps[self.cells.codes[positions]]
 
+    def among(self, rows: Flags) -> "Column":
+        """Read as it is in the whole table, for a summary of some rows."""
+        cells = replace(self.cells, codes=self.cells.codes[rows])
+        return replace(self, file=replace(self.file, cells=cells))
+
     def shown(self, entry: int) -> str:
         """As understood. A cell that was not understood is shown as it was written."""
         value = self.meanings[entry]
@@ -96,19 +101,22 @@ class Column:
     @cached_property
     def summary(self) -> ColumnSummary:
         values, counts = _tallied(self.meanings, self.cells.counts)
+        if not counts.all():
+            values, counts = values[counts > 0], counts[counts > 0]
         strays = (
             [] if self.strays is None else np.flatnonzero(self.strays)[:_STRAYS_LISTED].tolist()
         )
         summary = ColumnSummary(
             *(self.name, self.label, self.unit, self.kind),
+            rows=len(self.cells),
             missing=int(self.cells.counts[self.gaps].sum()),
             distinct=len(values),
             strays={self.cells.text(entry): int(self.cells.counts[entry]) for entry in strays},
             suspected_codes=self.suspected,
         )
         if self.levels:
-            tally = np.bincount(values.astype(int), counts).astype(int).tolist()
-            levels = dict(zip(self.levels, tally, strict=True))
+            tally = counts.tolist()
+            levels = {self.levels[int(at)]: rows for at, rows in zip(values, tally, strict=True)}
             return replace(
                 summary, distinct=len(tally), levels=levels, histogram=tuple(tally[:_BARS])
             )

@@ -7,10 +7,10 @@ import numpy as np
 
 from core.arrays import Flags, Floats
 from core.cohort import TimeToEvent
+from core.days import typed_day
 from core.problems import Problem
 from core.reading.cells import Fault, quoted
 from core.reading.column import Column
-from core.reading.dates import typed_day
 from core.reading.names import name_words
 from core.reading.selection import Selection
 from core.reading.status import StatusRoles

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
+from core.days import read_day
 from core.problems import Problem, refusal
-from core.reading.dates import read_day
 from core.reading.gaps import GAP_WORDS_AMONG_NUMBERS
 from core.reading.numerals import read_numeral
 from core.reading.units import is_unit

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from core.arrays import Flags, Floats
+from core.days import show_day
 from core.problems import Problem, Severity
 from core.reading.cells import Fault, FileColumn, quoted
-from core.reading.dates import numbers_as_days, show_day
+from core.reading.dates import numbers_as_days
 from core.reading.gaps import GAP_WORDS
 from core.reading.levels import level_key, lookalikes, natural_order, on_a_scale, usual_spelling
 from core.reading.limits import MOST_LEVELS

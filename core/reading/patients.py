@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Flags, Floats
 from core.cohort import TimeToEvent
+from core.days import show_day, typed_day
 from core.entry import read_number
 from core.problems import Problem, Refusal
 from core.reading.cells import Fault
 from core.reading.column import Column
-from core.reading.dates import show_day, typed_day
 from core.reading.follow_up import COLUMN_FIELDS, read_follow_up
 from core.reading.selection import Selection, check_copies, evident_id, one_row_each, passing
 from core.reading.table import Table
@@ -28,6 +28,7 @@ class Patients:
     outcome: TimeToEvent | None
     split_by: Floats | None
     sites: tuple[str, ...]
+    included: Flags  # by the filters
 
     @property
     def outcome_columns(self) -> set[str]:
@@ -63,6 +64,7 @@ def _find(table: Table, setup: Setup, evident: Column | None, strict: bool) -> P
             selection.leave_out(~passed[0], passed[1], named=False)
     if not selection.kept.any() and setup.include:
         selection.error("No row passes the filters.", "Widen or remove them.", "include")
+    included = selection.kept.copy()
     follow_up, outcome = read_follow_up(selection, setup.outcome)
     ids = selection.column(setup.id, "id") if setup.id else evident
     if ids:
@@ -73,9 +75,8 @@ def _find(table: Table, setup: Setup, evident: Column | None, strict: bool) -> P
         outcome = _from_landmark(selection, outcome, setup.visits.landmark)
     design, split_by, sites = _split(selection, setup.design)
     selection.problems[:] = _gathered(selection.problems)
-    return Patients(
-        selection, ids.name if ids else setup.id, follow_up, design, outcome, split_by, sites
-    )
+    identity = ids.name if ids else setup.id
+    return Patients(selection, identity, follow_up, design, outcome, split_by, sites, included)
 
 
 def _from_landmark(selection: Selection, outcome: TimeToEvent, typed: str) -> TimeToEvent:

@@ -22,6 +22,7 @@ from core.review import Review
 from core.setup import Setup
 
 _MOST_OF_A_SEVERITY = 100
+_MOST_SUMMARISED_AGAIN = 1_000  # columns; more would slow every change of a choice
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,16 @@ class Examined:
 
 def review(table: Table, setup: Setup) -> Review:
     """Never raises: what is missing or wrong comes back as errors, each with its field."""
-    return examine(table, setup).review
+    found = examine(table, setup)
+    columns, rows = found.selection.table.columns, found.patients.included
+    if setup.visits is None and (rows.all() or len(columns) > _MOST_SUMMARISED_AGAIN):
+        return found.review
+    included = table.remember(
+        "included",
+        (*columns, np.packbits(rows).tobytes()),
+        lambda: {column.name: column.among(rows).summary for column in columns},
+    )
+    return replace(found.review, included=included)
 
 
 def examine(table: Table, setup: Setup) -> Examined:
@@ -65,8 +75,7 @@ def examine(table: Table, setup: Setup) -> Examined:
         reviewed = _with_outcome(reviewed, selection, support, predictors)
     reviewed = replace(reviewed, problems=ordered(selection.problems))
     if landmarked:
-        by_patient = tuple(column.summary for column in table.columns)
-        reviewed = replace(reviewed, visits=replace(landmarked.shown, by_patient=by_patient))
+        reviewed = replace(reviewed, visits=landmarked.shown)
     return Examined(reviewed, patients, selection, predictors, landmarked)
 
 
@@ -124,9 +133,11 @@ def _with_outcome(
     reviewed: Review, selection: Selection, support: Support, predictors: list[Column]
 ) -> Review:
     flow = patient_flow(selection, support)
-    reviewed = replace(
-        reviewed, flow=flow, kaplan_meier=support.chart, longest_horizon=support.longest
-    )
+    chart, visits = support.chart, reviewed.setup.visits
+    if visits and visits.landmark:
+        axis = replace(chart.x, title=chart.x.title.replace("Time", "Time since the landmark"))
+        chart = replace(chart, x=axis, reading=f"After the landmark, {chart.reading}")
+    reviewed = replace(reviewed, flow=flow, kaplan_meier=chart, longest_horizon=support.longest)
     if support.shortfall:
         return reviewed
     horizons = reviewed.setup.horizons or (support.default_horizon,)
@@ -151,7 +162,7 @@ def _with_outcome(
         reviewed,
         setup=setup,
         patients_needed=needed,
-        kaplan_meier=replace(support.chart, marks=marks),
+        kaplan_meier=replace(chart, marks=marks),
     )
 
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from core.arrays import Flags, Integers
+from core.days import typed_day
 from core.entry import read_number
 from core.problems import Problem, Refusal
 from core.reading.cells import Fault, quoted
 from core.reading.column import Column
-from core.reading.dates import typed_day
 from core.reading.names import names_id, names_patient_id, names_personal_detail, offer
 from core.reading.table import Table
 from core.schema import Kind

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Flags, Floats
+from core.days import read_day
 from core.reading import names
 from core.reading.cells import FileColumn, has_fractions
-from core.reading.dates import Days, numbers_as_days, read_day, read_days
+from core.reading.dates import Days, numbers_as_days, read_days
 from core.reading.gaps import GAP_WORDS_AMONG_NUMBERS
 from core.reading.levels import level_key
 from core.reading.limits import MOST_LEVELS

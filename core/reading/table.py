@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from core.problems import Problem
+from core.problems import Problem, Refusal
 from core.reading.cells import Sheet
 from core.reading.column import Column, read_column
 from core.reading.files import read_sheet
@@ -118,7 +118,10 @@ class Table:
         """The second file of visits, if there is one, read in the same way."""
         if (source := self.source.visits) is None:
             return None
-        own = self.remember("visits", source, lambda: read_table(source, self.reading))
+        try:
+            own = self.remember("visits", source, lambda: read_table(source, self.reading))
+        except Refusal as refused:
+            raise Refusal(*(replace(each, field="visits") for each in refused.problems)) from None
         return own.reread(self.reading)
 
     def find(self, name: str) -> Column | None:

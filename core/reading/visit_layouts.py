@@ -115,18 +115,20 @@ def named_times(visits: tuple[str, ...], chosen: Visits, unit: TimeUnit) -> Floa
     given = {name_key(visit): typed for visit, typed in chosen.visit_at.items() if typed.strip()}
     times = np.full(len(visits), np.nan)
     for place, visit in enumerate(visits):
-        word, _, number = visit.partition(" ")
-        if typed := given.get(name_key(visit)) or given.get(number):
-            times[place] = read_number(typed, field="visit_at")
-        elif visit == "baseline":
-            times[place] = 0
-        elif len(word) > 1 and (stated := time_unit(word)):
-            times[place] = int(number) * DAYS_IN[stated] / DAYS_IN[unit]
+        typed = given.get(name_key(visit)) or given.get(visit.partition(" ")[2])
+        times[place] = read_number(typed, field="visit_at") if typed else time_named(visit, unit)
     if untimed := [visit for visit, time in zip(visits, times, strict=True) if np.isnan(time)]:
         message = f"The columns do not say when {listed(untimed)} took place."
         remedy = f"Give each one's time in {unit}, or choose the columns that hold the times."
         raise refusal(message, remedy, field="visit_at")
     return times
+
+
+def time_named(visit: str, unit: TimeUnit) -> float:
+    word, _, number = visit.partition(" ")
+    if len(word) > 1 and (stated := time_unit(word)):
+        return int(number) * DAYS_IN[stated] / DAYS_IN[unit]
+    return 0 if visit == "baseline" else np.nan
 
 
 def _split_name(name: str) -> tuple[str, str] | None:

@@ -12,6 +12,7 @@ from core.reading.column import Column
 from core.reading.follow_up import read_follow_up
 from core.reading.selection import Selection
 from core.reading.table import Table
+from core.reading.visit_layouts import time_named
 from core.reading.visit_rows import VisitRows, visit_rows
 from core.reading.visits import (
     NO_VISIT,
@@ -24,7 +25,7 @@ from core.reading.visits import (
 )
 from core.review import VisitReview
 from core.schema import show_number
-from core.setup import Setup, Visits
+from core.setup import Setup, TimeUnit, Visits
 
 MOST_DRAWN, LINES_DRAWN = 60, 40
 
@@ -51,11 +52,13 @@ def _at_landmark(table: Table, setup: Setup) -> Landmarked:
     try:
         rows = visit_rows(table, setup)
     except Refusal as refused:
-        return Landmarked(None, problems=refused.problems, shown=_offered(table, None))
-    untimed, shown = snapshot(rows, setup, None), _offered(table, rows)
+        return Landmarked(None, problems=refused.problems, shown=_offered(table, None, "days"))
+    untimed = snapshot(rows, setup, None)
     follow_up, outcome = read_follow_up(followed := Selection.of(untimed, True), setup.outcome)
+    unit = follow_up.time_unit or "days"
+    shown = _offered(table, rows, unit)
     try:
-        timed = timed_visits(rows, setup, follow_up.time_unit or "days")
+        timed = timed_visits(rows, setup, unit)
     except Refusal as refused:
         return Landmarked(untimed, rows, problems=refused.problems, shown=shown)
     chosen, problems = setup.visits or Visits(), orphans(rows)
@@ -69,7 +72,6 @@ def _at_landmark(table: Table, setup: Setup) -> Landmarked:
     for name in (*chosen.baseline, *chosen.repeated):
         if rows.visits.find(name) is None:
             problems.append(rows.visits.not_found(name, "baseline"))
-    unit = follow_up.time_unit or "days"
     shown = replace(
         shown,
         repeated=tuple(column.name for column in markers),
@@ -129,17 +131,21 @@ def _is_marker(timed: Timed, column: Column, chosen: Visits) -> bool:
     return column in map(visits.find, chosen.repeated) or timed.varies(column)
 
 
-def _offered(table: Table, rows: VisitRows | None) -> VisitReview:
+def _offered(table: Table, rows: VisitRows | None, unit: TimeUnit) -> VisitReview:
     """The columns to choose a visit's time, test and result from."""
-    if rows is not None and rows.named_visits:
-        return VisitReview(
-            tuple(c.name for c in rows.visits.columns), named_visits=rows.named_visits
-        )
     try:
         own = table.companion()
     except Refusal:
         return VisitReview()
-    return VisitReview(tuple(column.name for column in (own or table).columns))
+    times = {visit: time_named(visit, unit) for visit in rows.named_visits} if rows else {}
+    holder = rows.visits if rows and times else own or table
+    return VisitReview(
+        tuple(column.name for column in holder.columns),
+        own.sheet.sheets if own else (),
+        own.source.sheet if own else None,
+        {visit: "" if np.isnan(time) else show_number(time, 4) for visit, time in times.items()},
+        tuple(column.summary for column in rows.visits.columns) if rows else (),
+    )
 
 
 def _after_follow_up(timed: Timed, outcome: TimeToEvent) -> list[Problem]:
@@ -148,7 +154,8 @@ def _after_follow_up(timed: Timed, outcome: TimeToEvent) -> list[Problem]:
     late = (rows.of_visit >= 0) & has_value & (timed.time > outcome.time[rows.of_visit])
     message = "This visit is after the patient's event or last contact, so it is not used."
     numbers = tuple(np.unique(rows.visits.row_numbers[late]).tolist())
-    return [Problem("caution", message, "Check its time.", rows=numbers)] if numbers else []
+    late_visits = Problem("caution", message, "Check its time.", rows=numbers, field="visit_time")
+    return [late_visits] if numbers else []
 
 
 def _marks(timed: Timed) -> tuple[tuple[float, str], ...]:

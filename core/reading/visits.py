@@ -134,7 +134,9 @@ def repeated_times(timed: Timed, column: Column) -> Integers:
 def orphans(rows: VisitRows) -> list[Problem]:
     found = tuple(rows.visits.row_numbers[rows.of_visit < 0].tolist())
     message = "In the visits file, this ID is not in the patient file, so the visit is ignored."
-    return [Problem("caution", message, "Check the ID.", rows=found)] if found else []
+    return (
+        [Problem("caution", message, "Check the ID.", rows=found, field="visits")] if found else []
+    )
 
 
 def differing(group: Integers, value: Floats, groups: int) -> Flags:
