@@ -12,7 +12,7 @@ from core.explain.shap_values import shap_values
 from core.learners.refits import risk_range
 from core.model import TrainedModel
 from core.points import PointsScore, span
-from core.prediction import Assessment, Form, RiskCurve
+from core.prediction import Assessment, Form, RiskCurve, VisitsAsked
 from core.prepare.summaries import summarise
 from core.problems import Problem, Refusal, refusal
 from core.progress import Meter
@@ -33,10 +33,16 @@ def form(model: TrainedModel) -> Form:
     horizons = {horizon: duration(horizon, setup) for horizon in model.horizons}
     status = model.validation.status
     baseline = tuple(variable for variable in model.schema.variables if not variable.marker)
-    about = (setup.moment, setup.population, status, setup.example, landmark_of(setup))
-    return Form(
-        Schema(baseline, model.schema.markers), horizons, *about, setup.outcome.time_unit or ""
-    )
+    about = (setup.moment, setup.population, status, setup.example)
+    return Form(Schema(baseline), horizons, *about, _visits_asked(model))
+
+
+def _visits_asked(model: TrainedModel) -> VisitsAsked | None:
+    setup, markers = model.setup, tuple(each.variable for each in model.schema.markers)
+    if not (markers and setup.visits and setup.outcome.time_unit):
+        return None
+    names = (setup.visits.visit_time or "", setup.id or "")
+    return VisitsAsked(markers, landmark_of(setup) or 0.0, setup.outcome.time_unit, *names)
 
 
 def assess(
@@ -183,6 +189,9 @@ def _patient(model: TrainedModel, entries: dict[str, str]) -> tuple[Floats, Visi
     visits = {
         name: tuple(visit for visit in own if visit[0] <= landmark) for name, own in typed.items()
     }
+    if typed and not any(visits.values()):
+        message = f"There is no visit up to the landmark, {duration(landmark, model.setup)}."
+        raise refusal(message, "Give at least one measurement with its time.")
     if visits != typed:
         message = f"Visits after the landmark, {duration(landmark, model.setup)}, are not used."
         cautions.append(Problem("caution", message))

@@ -3,11 +3,12 @@
 import math
 import re
 
-from core.problems import Problem, refusal
+from core.problems import Problem, Refusal, refusal
 from core.schema import Variable, show_number
 
 UNKNOWN = "unknown"
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]{1,2})?")
+_VISIT = re.compile(r"[^@]*@[^@;]*?(?=;|,\s|$)|.+")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 
 
@@ -27,12 +28,19 @@ def read_entry(variable: Variable, text: str) -> float:
     return value
 
 
+def problem_with(variable: Variable, text: str) -> Problem | None:
+    try:
+        return range_caution(variable, read_entry(variable, text))
+    except Refusal as refused:
+        return refused.problems[0]
+
+
 def read_visits(marker: Variable, text: str) -> tuple[tuple[float, float], ...]:
     """Times and values, from such as "350@0; 280@6": each value, then its time."""
     if text.strip().casefold() in ("", UNKNOWN):
         return ()
     visits = []
-    for visit in filter(str.strip, re.split(r"(?<=[0-9])\s*(?:;|,\s|$)", text.strip())):
+    for visit in filter(None, (each.strip(" ;,") for each in _VISIT.findall(text.strip()))):
         value, at, time = visit.rpartition("@")
         if not at:
             remedy = 'Give each value with its time, such as "350@0; 280@6".'

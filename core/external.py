@@ -63,11 +63,10 @@ def validate_on_file(
     if recalibrate_as is None:
         return Examination(external, None)
     learner = Recalibration(model.predictor, model.refits, model.horizons[0], model.method)
-    origin = Problem("note", f'Recalibrated from the model "{model.setup.name}".')
-    new = train(
-        scored.cohort, Review(local, (origin, *problems), flow=flow), threads, refitting, learner
+    new = train(scored.cohort, Review(local, problems, flow=flow), threads, refitting, learner)
+    recalibrated = replace(
+        new.model, fingerprint=fingerprint(whole[0]), recalibrated_from=model.setup.name
     )
-    recalibrated = replace(new.model, fingerprint=fingerprint(whole[0]))
     if external.score is not None:
         recalibrated = _with_local_score(recalibrated, external.score, scored)
     return Examination(
@@ -184,7 +183,7 @@ def _unseen(
     if not seen.any():
         return cohort, flow, problems
     excluded = flow.excluded | {SEEN: int(seen.sum())}
-    note = Problem("caution", f"{seen.sum():,} patients were left out: it was trained on them.")
+    note = Problem("caution", f"Left out: {seen.sum():,} patients on whom the model was trained.")
     flow = PatientFlow(flow.rows, excluded, len(cohort), cohort.outcome.events)
     return cohort, flow, (*problems, note)
 

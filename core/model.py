@@ -56,6 +56,7 @@ class TrainedModel:
     software: dict[str, str]
     score: PointsScore | None = None
     suggestion: Suggestion | None = None
+    recalibrated_from: str = ""  # a model's name
     sections: tuple[Section, ...] = ()  # the study's analyses
 
     @property

@@ -6,7 +6,8 @@ import numpy as np
 
 from core.arrays import Floats
 from core.problems import Problem
-from core.schema import Schema
+from core.schema import Schema, Variable
+from core.setup import TimeUnit
 
 
 @dataclass(frozen=True)
@@ -58,14 +59,24 @@ class Suggestion:
 
 
 @dataclass(frozen=True)
+class VisitsAsked:
+    """The form's table of visits. The names are those of the training file's columns."""
+
+    markers: tuple[Variable, ...]
+    landmark: float
+    time_unit: TimeUnit
+    time_name: str = ""
+    id_name: str = ""
+
+
+@dataclass(frozen=True)
 class Form:
     """What the patient form needs to know of a model."""
 
-    schema: Schema  # the baseline variables, and any markers
+    schema: Schema  # the baseline variables
     horizons: dict[float, str]  # time -> words ("5 years"); the first is the default
     moment: str
     population: str
     status: str  # how it was validated, in a few words
     example: bool
-    landmark: float | None = None
-    time_unit: str = ""
+    visits: VisitsAsked | None = None

@@ -58,8 +58,11 @@ def result(
 
 def warm_up(store: Path, listing: Listing) -> None:
     """Assess nobody in particular while the user types, so that their result comes at once."""
-    variables = form(store, listing).schema.variables
-    result(store, listing, {variable.name: _any_entry(variable) for variable in variables}, None)
+    asked = form(store, listing)
+    entries = {variable.name: _any_entry(variable) for variable in asked.schema.variables}
+    for marker in asked.visits.markers if asked.visits else ():
+        entries[marker.name] = f"{_any_entry(marker)}@-1; {_any_entry(marker)}@0"
+    result(store, listing, entries, None)
 
 
 def give_way() -> None:
@@ -113,6 +116,14 @@ def report(store: Path, listing: Listing, kind: ReportKind, path: Path) -> Path:
 def score(store: Path, listing: Listing) -> tuple[Schema, PointsScore] | None:
     model = _model(store, listing)
     return (model.schema, model.score) if model.score else None
+
+
+def suggestion(store: Path, listing: Listing) -> tuple[str, Setup, Source] | None:
+    """A retraining that the model's analyses recommend, in words and as a job."""
+    if (offer := _model(store, listing).suggestion) is None:
+        return None
+    stored, source = setup(store, listing)
+    return offer.words, replace(stored, settings=stored.settings | offer.settings), source
 
 
 def edit_score(store: Path, listing: Listing, edits: ScoreEdits, file: str | None) -> Listing:

@@ -117,6 +117,7 @@ class Window(QWidget):
         self.patient.details_wanted.connect(self._open_model)
         self.models.assess_wanted.connect(self._assess)
         self.models.retrain_wanted.connect(self._reuse)
+        self.models.training_wanted.connect(lambda *job: self.jobs.submit(Job(*job)))
         self.models.validation_wanted.connect(self._begin_validation)
 
     def _connect_card(self, card: JobCard) -> None:

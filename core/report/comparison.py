@@ -47,7 +47,9 @@ def against(evidence: Evidence, rival: str, words: str) -> Text:
     figures = "gain in C {}, in IPA {}".format(*(with_interval(each, DECIMALS) for each in gains))
     wins, losses = (any((e.low or 0) > 0 for e in gains), any((e.high or 0) < 0 for e in gains))
     if wins and not losses and beats_chance(evidence.model.validation):
-        return Text(f"This model is better: {figures}.", "good", title)
+        ranks, errs = ((each.low or 0) > 0 for each in gains)
+        only = "" if ranks and errs else f", though clearly so only by {'C' if ranks else 'IPA'}"
+        return Text(f"This model is better{only}: {figures}.", "good", title)
     verdict = "worse" if losses and not wins else "no better, within chance"
     return Text(f"This model is {verdict}: {figures}. The simpler one may serve.", "caution", title)
 

@@ -1,5 +1,7 @@
 """A model's page: its facts in plain words, then the study's analyses."""
 
+from datetime import date
+
 from core.blocks import Block, Facts, Section, Table, Text
 from core.entry import seen_range
 from core.model import ExternalValidation, TrainedModel
@@ -36,7 +38,7 @@ def model_page(
         Section(
             f"Validation {number}",
             (
-                Text(f'On "{each.file}", {each.date}.', "muted"),
+                Text(f'On "{each.file}", {_day(each.date)}.', "muted"),
                 *each.section.blocks,
                 *each.findings,
             ),
@@ -70,6 +72,7 @@ def facts(model: TrainedModel) -> Section:
     times = listed([duration(each, setup) for each in model.horizons]).replace(" and ", " or ")
     overall = percent(model.cohort_risk[model.times.searchsorted(horizon)])
     example = Text("Trained on an example cohort. Not for clinical use.", "caution")
+    origin = f'"{model.recalibrated_from}". It ranks patients as that model does.'
     entries = (
         (
             "What it predicts",
@@ -82,8 +85,9 @@ def facts(model: TrainedModel) -> Section:
             or "When follow-up would start.",
         ),
         ("From what", _sentence(listed([variable.label for variable in model.schema.variables]))),
+        *([("Made from", origin)] if model.recalibrated_from else []),
         (
-            "Trained on",
+            "Recalibrated on" if model.recalibrated_from else "Trained on",
             f"{patients:,} patients, of whom {events:,} {event_phrase(setup)}. "
             f"Their risk {within(duration(horizon, setup), setup)} was {overall}.",
         ),
@@ -117,7 +121,7 @@ def _history(validations: tuple[ExternalValidation, ...], model: TrainedModel) -
     rows = tuple(
         (
             f"{number}. {each.file}",
-            each.date,
+            _day(each.date),
             f"{each.validation.patients:,}",
             with_interval(each.validation.estimate("harrell_c")),
             with_interval(each.validation.estimate("observed_expected", model.horizons[0])),
@@ -171,6 +175,11 @@ def left_out_table(reasons: dict[str, str]) -> list[Table]:
     return [Table("Left out", "These columns are not predictors.", ("Column", "Why"), rows)] * bool(
         rows
     )
+
+
+def _day(iso: str) -> str:
+    day = date.fromisoformat(iso)
+    return f"{day.day} {day:%b %Y}"
 
 
 def _sentence(words: str) -> str:

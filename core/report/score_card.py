@@ -12,7 +12,7 @@ from core.report.wording import duration, event_phrase, risk_with_interval
 from core.schema import Variable
 
 BOX, BLANK = "☐", "_____"
-ABREAST = 5
+ABREAST = 4
 
 
 def patient_points(
@@ -81,7 +81,7 @@ def score_card(model: TrainedModel, score: PointsScore, identity: str) -> Docume
 
 
 def _lines(variable: Variable, item: Item) -> list[tuple[str, ...]]:
-    """A box for each bin, five abreast. The first line has the finding and the place to write."""
+    """A box for each bin, four abreast. The first line has the finding and the place to write."""
     pairs = zip(item.bin_names(variable), item.points, strict=True)
     options = [f"{BOX} {name}\n{points} point{'s' * (points != 1)}" for name, points in pairs]
     options += [""] * (-len(options) % ABREAST)

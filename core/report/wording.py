@@ -122,7 +122,8 @@ def risk_with_interval(risk: float, low: float | None, high: float | None) -> st
 def listed(names: list[str], most: int = 12) -> str:
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]
-    return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
+    between = "; " if any(", " in name for name in names) else ", "
+    return " and ".join([between.join(names[:-1]), names[-1]] if len(names) > 1 else names)
 
 
 def quoted(names: Iterable[str]) -> list[str]:

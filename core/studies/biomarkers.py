@@ -38,7 +38,7 @@ SETTINGS = (
     Setting(
         "keep",
         "Variables to keep",
-        "Only this many, the most important.",
+        "Only this many, the most important. By default all are kept.",
         limits=(1, 10_000),
         advanced=False,
     ),

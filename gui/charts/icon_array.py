@@ -31,7 +31,7 @@ class IconArrayFigure(Figure):
         counts = max((width_of(str(count), BODY_BOLD) for _, count in chart.groups), default=0)
         self._count_end = self._key_left + KEY_CELL + 6 + counts
         room = width - self._count_end - 6
-        self._names = [wrap(name, room, ROW, 3) for name, _ in chart.groups]
+        self._names = [wrap(name, room, ROW, 5) for name, _ in chart.groups]
         self._key_rows = [ROW.line * len(lines) + 8 for lines in self._names]
         key_height = sum(self._key_rows)
         self._key_top = max((crowd_height - key_height) // 2, 0) if beside else crowd_height + 6

@@ -4,7 +4,6 @@ from PySide6.QtCore import (
     QAbstractTableModel,
     QModelIndex,
     QObject,
-    QPersistentModelIndex,
     QRect,
     QRectF,
     QSize,
@@ -30,13 +29,13 @@ from PySide6.QtWidgets import (
 from core.blocks import Table
 from core.report.tabulate import spreadsheet_cell
 from gui import theme
+from gui.cells import Index
 from gui.charts.grid import Grid
 from gui.charts.lettering import ROW, ROW_BOLD, Face
 from gui.charts.sheet import Shape, Sheet, rectangle
 
 MOST_UNSCROLLED, SCROLLED_ROWS = 80, 14
 COMPACT_ROWS = 7
-Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()
 READ_ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
 

@@ -3,19 +3,17 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
+from gui.cells import Index, Role
 from gui.shelf import Shelf
 from gui.theme import MARGIN, PAGE_MARGIN, colours, font
 from gui.widgets.controls import button, column, label, row, tooltip
 from gui.widgets.model_labels import NOT_FOR_CLINICAL_USE, trained_on
 from gui.widgets.notice import ProblemList
 from models_store.listing import Listing
-
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
 
 ROW_HEIGHT = 64  # pixels: three short lines
 NAME, PREDICTS, STATUS = 0, 2, 5

@@ -12,6 +12,7 @@ from core.points import PointsScore
 from core.problems import Problem
 from core.report.document import ReportKind
 from core.schema import Schema
+from core.setup import Setup, Source
 from gui import tasks
 from gui.pages.score_editor import ScoreEditor
 from gui.shelf import Shelf
@@ -37,6 +38,7 @@ class ModelPage(QWidget):
     closed = Signal()
     assess_wanted = Signal(Listing)
     retrain_wanted = Signal(object, object)  # Setup, Source
+    training_wanted = Signal(object, object)  # Source, Setup: at once, with no wizard
     validation_wanted = Signal(Listing, object)  # and its Setup
     version_added = Signal(Listing)
 
@@ -56,6 +58,9 @@ class ModelPage(QWidget):
         self._score: tuple[Schema, PointsScore] | None = None
         self.edit = self.add_action("Edit the score…", self._edit_score)
         self.edit.hide()
+        self._suggested: tuple[Source, Setup] | None = None
+        self.suggested = self.add_action("", self._train_as_suggested)
+        self.suggested.hide()
         self.report = self.add_action("Save report…", self._offer_reports)
         self.validate = self.add_action("Validate on another cohort", self._validate)
         self.retrain = self.add_action("Retrain", self._retrain)
@@ -68,6 +73,7 @@ class ModelPage(QWidget):
         QShortcut(QKeySequence(Qt.Key.Key_Escape), self, self.closed.emit)
         self.ask(tasks.page, self._show_sections)
         self.ask(tasks.score, self._take_score)
+        self.ask(tasks.suggestion, self._take_suggestion)
 
     def add_action(self, text: str, pressed: Callable[[], object], role: str = "") -> QPushButton:
         action = button(text, pressed, role)
@@ -132,6 +138,18 @@ class ModelPage(QWidget):
     def _take_score(self, score: tuple[Schema, PointsScore] | None) -> None:
         self._score = score
         self.edit.setVisible(score is not None)
+
+    def _take_suggestion(self, suggestion: tuple[str, Setup, Source] | None) -> None:
+        if suggestion:
+            words, setup, source = suggestion
+            self._suggested = source, setup
+            self.suggested.setText(words)
+            self.suggested.show()
+
+    def _train_as_suggested(self) -> None:
+        if self._suggested:
+            self.suggested.setEnabled(False)
+            self.training_wanted.emit(*self._suggested)
 
     def _edit_score(self) -> None:
         if self._score:

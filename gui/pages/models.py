@@ -12,6 +12,7 @@ from models_store.listing import Listing
 class ModelsPage(QStackedWidget):
     assess_wanted = Signal(Listing)
     retrain_wanted = Signal(object, object)  # Setup, Source
+    training_wanted = Signal(object, object)  # Source, Setup
     validation_wanted = Signal(Listing, object)  # and its Setup
 
     def __init__(self, shelf: Shelf) -> None:
@@ -29,6 +30,7 @@ class ModelsPage(QStackedWidget):
         self.model.closed.connect(self.show_list)
         self.model.assess_wanted.connect(self.assess_wanted)
         self.model.retrain_wanted.connect(self.retrain_wanted)
+        self.model.training_wanted.connect(self.training_wanted)
         self.model.validation_wanted.connect(self.validation_wanted)
         self.model.version_added.connect(self._shelf.add)
         self.model.version_added.connect(self.open)

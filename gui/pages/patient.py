@@ -100,7 +100,7 @@ class PatientPage(QWidget):
         self._form = form
         self.chooser.show_model(listing, form)
         self._offer_horizons(form.horizons)
-        self.form.ask(form.schema, entries)
+        self.form.ask(form.schema, entries, form.visits)
         if not self.form.answers.complete:
             self._warming = self._shelf.ask(tasks.warm_up, listing)
 
@@ -154,8 +154,7 @@ class PatientPage(QWidget):
             self.result.show_message("Nearly there", f"Press Enter when you have typed {name}.")
         else:
             self.result.show_message("Working out the risk…")
-            entries = dict(answers.entries)
-            self._ask(tasks.result, entries, self._horizon, done=self.result.show_result)
+            self._ask(tasks.result, answers.for_model, self._horizon, done=self.result.show_result)
 
     def _show_progress(self) -> None:
         answers = self.form.answers

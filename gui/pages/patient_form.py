@@ -7,12 +7,14 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from core.entry import UNKNOWN
+from core.prediction import VisitsAsked
 from core.schema import Schema, Variable
-from gui.answers import Answers
+from gui.answers import VISITS, Answers
 from gui.steps import Steps
 from gui.theme import GAP, MARGIN
 from gui.widgets.controls import button, clear, column, label, row, scrolling
 from gui.widgets.fields import Field, field_for
+from gui.widgets.visits_field import VisitsField
 
 PAGE_LENGTH = 100  # questions; thousands of widgets at once would freeze the window
 
@@ -41,15 +43,16 @@ class PatientForm(QWidget):
     def building(self) -> bool:
         return self._steps.busy
 
-    def ask(self, schema: Schema, entries: dict[str, str]) -> None:
-        self.answers = Answers(schema)
-        for name in self.answers.variables.keys() & entries.keys():
-            self.answers.enter(name, entries[name])
+    def ask(
+        self, schema: Schema, entries: dict[str, str], visits: VisitsAsked | None = None
+    ) -> None:
+        self.answers = Answers(schema, visits)
+        self.answers.enter_all(entries)
         self._show_page(0)
         self.changed.emit()
 
     def start_afresh(self) -> None:
-        self.answers = Answers(Schema(tuple(self.answers.variables.values())))
+        self.answers = Answers(self.answers.schema, self.answers.visits)
         for field in self.fields.values():
             self._show_answer(field)
         self.changed.emit()
@@ -99,7 +102,9 @@ class PatientForm(QWidget):
 
     def _build(self, variables: list[Variable]) -> Iterator[None]:
         for variable in variables:
-            field = self.fields[variable.name] = field_for(variable)
+            visits = self.answers.visits if variable is VISITS else None
+            field = VisitsField(visits) if visits else field_for(variable)
+            self.fields[variable.name] = field
             self._rows.addWidget(field)
             self._show_answer(field)
             field.entered.connect(partial(self._entered, variable.name))
@@ -127,7 +132,8 @@ class PatientForm(QWidget):
 
     def _answer_the_rest(self) -> None:
         for variable in self.answers.unanswered:
-            self.answers.enter(variable.name, UNKNOWN)
+            if variable is not VISITS:
+                self.answers.enter(variable.name, UNKNOWN)
         for field in self.fields.values():
             self._show_answer(field)
         self.changed.emit()

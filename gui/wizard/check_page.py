@@ -1,4 +1,4 @@
-"""Step 5: who is in the cohort, whether it is large enough, and every problem found."""
+"""Who is in the cohort, whether it is large enough, and every problem found."""
 
 from dataclasses import replace
 

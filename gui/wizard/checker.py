@@ -66,6 +66,11 @@ class Checker(QObject):
         return self.review.candidates if self.review else ()
 
     @property
+    def included(self) -> dict[str, ColumnSummary]:
+        """The columns with one row a patient, among those who pass the filters."""
+        return (self.review.included if self.review else None) or self.columns
+
+    @property
     def predictors(self) -> list[str]:
         return [candidate.name for candidate in self.candidates if self.draft.uses(candidate)]
 
@@ -172,6 +177,9 @@ class Checker(QObject):
     def _take_review(self, key: TableKey, setup: Setup, review: Review) -> None:
         if key == self._wanted_key() and setup == self.draft.to_check(self.candidates):
             self.review, self.checked, self.failure = review, setup, ()
+            if review.visits and self.table:
+                summaries = (*self.table.columns, *review.visits.measured)
+                self.columns = {column.name: column for column in summaries}
 
     def _fail_review(self, setup: Setup, problems: Problems) -> None:
         self.checked = setup

@@ -67,11 +67,9 @@ class ColumnEditor(Dialog):
         return self._checker.draft.column_choice(self._name)
 
     def _refresh(self) -> None:
-        column, table = self._checker.columns.get(self._name), self._checker.table
-        if column is None or table is None:
+        if (column := self._checker.columns.get(self._name)) is None:
             return
-        choice = self._choice
-        filled = count(table.rows - column.missing, "value")
+        choice, filled = self._choice, count(column.rows - column.missing, "value")
         self._about.setText(f"{filled} and {column.missing:,} missing: {values_of(column)}")
         self.kind.show_value(choice.kind or column.kind)
         self.label.show_value(choice.label or column.label)

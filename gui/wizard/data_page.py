@@ -1,4 +1,4 @@
-"""Step 2: the file, and the table as it was read."""
+"""The file, and the table as it was read."""
 
 from pathlib import Path
 
@@ -21,6 +21,14 @@ from gui.wizard.wording import count
 
 FORMATS = "Excel, CSV or text, SPSS, Stata, SAS, and exports from REDCap or cBioPortal"
 FINDINGS_WIDTH = 380
+
+
+def ask_for_table(parent: QWidget, checker: Checker, title: str) -> str:
+    source = None if checker.draft.setup.example else checker.draft.source
+    folder = str(Path(source.path).parent) if source else ""
+    tables = " ".join(f"*{suffix}" for suffix in checker.suffixes)
+    filters = f"Tables ({tables or '*'});;All files (*)"
+    return QFileDialog.getOpenFileName(parent, title, folder, filters)[0]
 
 
 class DataPage(Page):
@@ -129,12 +137,7 @@ class DataPage(Page):
         return self.fold
 
     def _browse(self) -> None:
-        source = None if self.draft.setup.example else self.draft.source
-        folder = str(Path(source.path).parent) if source else ""
-        tables = " ".join(f"*{suffix}" for suffix in self.checker.suffixes)
-        filters = f"Tables ({tables or '*'});;All files (*)"
-        path, _ = QFileDialog.getOpenFileName(self, "Choose your cohort", folder, filters)
-        if path:
+        if path := ask_for_table(self, self.checker, "Choose your cohort"):
             self.draft.choose_file(path)
 
     def _read_again(self) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from core.review import Candidate
-from core.setup import ColumnChoice, Design, Setup, Source
+from core.setup import ColumnChoice, Design, Setup, Source, Visits
 
 MEANINGS = ("event", "censored", "competing")
 OF_FORM = {
@@ -49,9 +49,20 @@ class Draft:
         self.confirmed = frozenset(setup.predictors or ()) if setup.moment else frozenset()
         self._changed()
 
+    def _blank(self) -> Setup:
+        return Setup(self.setup.study, visits=self.setup.visits and Visits())
+
+    def choose_study(self, study: str, takes_visits: bool) -> None:
+        if study == self.setup.study:
+            return
+        if self.source is not None and not takes_visits:
+            self.source = replace(self.source, visits=None)
+        visits = Visits() if takes_visits else None
+        self.change(study=study, visits=visits, settings={}, column_settings={})
+
     def choose_file(self, path: str) -> None:
         if self.setup.example and (self.source is None or self.source.path != path):
-            self._hold(Setup(self.setup.study), None)
+            self._hold(self._blank(), None)
         if self.source is None or self.source.path != path:
             self.source = Source(path)
             self.confirmed = frozenset()
@@ -70,7 +81,7 @@ class Draft:
         if earlier_path != path and not self.reused:
             shared = len(earlier.intersection(names))
             if 2 * shared < len(earlier):
-                self._hold(Setup(self.setup.study), self.source)
+                self._hold(self._blank(), self.source)
         self._last_read = (path, frozenset(names))
 
     def change(self, **choices: Any) -> None:
@@ -82,6 +93,22 @@ class Draft:
 
     def change_design(self, **choices: Any) -> None:
         self.change(design=replace(self.setup.design, **choices))
+
+    def change_visits(self, **choices: Any) -> None:
+        self.change(visits=replace(self.setup.visits or Visits(), **choices))
+
+    def choose_visits(self, file: Source | None) -> None:
+        self.opening += 1
+        self.change_source(visits=file)
+
+    def mark_repeated(self, name: str, repeated: bool) -> None:
+        visits = self.setup.visits or Visits()
+        lists = {
+            kind: tuple(each for each in getattr(visits, kind) if each != name)
+            for kind in ("baseline", "repeated")
+        }
+        lists["repeated" if repeated else "baseline"] += (name,)
+        self.change_visits(**lists)
 
     def choose_design(self, kind: str) -> None:
         if kind != self.setup.design.kind:

@@ -78,7 +78,7 @@ class FollowUpPanel(QWidget):
         self.study_end.show_value(own.study_end or "")
         self._offer(own)
         self.unit.show_value(own.time_unit or filled.time_unit)
-        status = self._checker.columns.get(own.status or "")
+        status = self._checker.included.get(own.status or "")
         self.meanings.show_status(status, filled if self._is_reviewed(own) else own)
         self.fields["event"].setVisible(status is not None)
 
@@ -115,7 +115,8 @@ class FollowUpPanel(QWidget):
         return self.fields[name]
 
     def _offer(self, own: FollowUp) -> None:
-        columns, dated = self._checker.columns.values(), self._draft.form == "dates"
+        columns = self._checker.table.columns if self._checker.table else ()
+        dated = self._draft.form == "dates"
         # The likely columns come first; the reader can take Excel's day numbers as dates too.
         numbers, dates = (
             [each.name for each in sorted(columns, key=lambda each: each.kind != kind)]

@@ -1,16 +1,14 @@
-"""Step 3: where the outcome is, with a curve that shows what the answers mean."""
+"""Where the outcome is, with a curve that shows what the answers mean."""
 
 from dataclasses import replace
-
-from PySide6.QtCore import Qt
 
 from core.blocks import Curves
 from core.problems import Problem
 from core.setup import FollowUp
 from gui.theme import GAP, MARGIN
-from gui.widgets.block_view import block_view
-from gui.widgets.controls import card, clear, column, label, row
+from gui.widgets.controls import card, column, row
 from gui.widgets.inputs import Field, Picker, holding
+from gui.wizard.chart_slot import ChartSlot
 from gui.wizard.checker import Checker
 from gui.wizard.findings import Findings
 from gui.wizard.follow_up_panel import FollowUpPanel
@@ -29,21 +27,17 @@ class OutcomePage(Page):
     def __init__(self, checker: Checker) -> None:
         super().__init__(checker)
         self.identity = Picker("Patient ID", lambda name: self.draft.change(id=name))
-        hint = "Finds patients who appear twice."
+        hint = "Tells one patient's rows from another's."
         identity = Field("Patient ID", self.identity, hint=hint)
         self.panel = PANELS[type(self.draft.setup.outcome)](checker, identity)
         self.fields = self.panel.fields
         self.curve: Curves | None = None
-        self._chart = column()
-        awaited = label(AWAITED, "muted")
-        awaited.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._awaited = card(awaited, margin=4 * MARGIN)
+        self._chart = ChartSlot(AWAITED)
         self.findings = Findings(checker, narrow=True)
         halves = row(spacing=MARGIN - 4)
         halves.addWidget(card(self.panel), 6)
         result = column(self._chart, self.findings, spacing=GAP)
         result.setStretch(0, 1)
-        result.addWidget(self._awaited, 1)
         halves.addLayout(result, 5)
         body = holding(halves)
         self.lay_out(body, grow=body)
@@ -56,11 +50,8 @@ class OutcomePage(Page):
         curve = checker.review.kaplan_meier if checker.review else None
         if curve is not self.curve:
             self.curve = curve
-            clear(self._chart)
-            if curve is not None:
-                # Horizons are chosen on the last page, so none is marked yet.
-                self._chart.addWidget(block_view(replace(curve, marks=())))
-            self._awaited.setVisible(curve is None)
+            # Horizons are chosen on the last page, so none is marked yet.
+            self._chart.show_chart(curve and replace(curve, marks=()))
 
     def settles(self, problem: Problem) -> bool:
         """There is no curve to look at until it is known how to read the outcome's cells."""

@@ -1,4 +1,4 @@
-"""What the six pages have in common."""
+"""What the pages have in common."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -12,6 +12,7 @@ from gui.theme import MARGIN, PAGE_MARGIN
 from gui.widgets.controls import Part, column, scrolling
 from gui.widgets.inputs import Field, Fold, in_reading_order
 from gui.wizard.checker import Checker
+from gui.wizard.draft import Draft
 
 LAID_OUT = 30  # milliseconds: a nested layout takes several turns of the event loop to grow
 
@@ -28,6 +29,10 @@ class Page(QWidget):
     introduction: ClassVar[str]
 
     finished = Signal()  # the user's last act answered the page, so the wizard moves on
+
+    @staticmethod
+    def applies(draft: Draft) -> bool:
+        return True
 
     def __init__(self, checker: Checker) -> None:
         super().__init__()

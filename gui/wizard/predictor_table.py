@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 
 from core.report.wording import percent
 from core.review import Candidate, ColumnSummary
+from gui.cells import Index, Role
 from gui.theme import SMALL, colours, font
 from gui.widgets.controls import tooltip
 from gui.widgets.inputs import is_enter
 from gui.wizard.checker import Checker
-from gui.wizard.preview import Index, Role
 from gui.wizard.wording import KINDS, both_names, title_of, values_of
 
 HEADINGS = ("Use as a predictor", "Type", "Unit", "Missing", "Spread", "Values and warnings", "")
@@ -41,7 +41,7 @@ class PredictorModel(QAbstractTableModel):
             self.endResetModel()
 
     def column_at(self, row: int) -> ColumnSummary | None:
-        return self._checker.columns.get(self.candidates[row].name)
+        return self._checker.included.get(self.candidates[row].name)
 
     def switch(self, row: int) -> None:
         candidate, draft = self.candidates[row], self._checker.draft
@@ -93,16 +93,18 @@ class PredictorModel(QAbstractTableModel):
         return colours().text if stands_out else colours().muted
 
     def _text(self, row: int, part: int) -> str:
-        candidate, column, table = self.candidates[row], self.column_at(row), self._checker.table
-        if column is None or table is None:
+        candidate, column, checker = self.candidates[row], self.column_at(row), self._checker
+        if column is None:
             return ""
         if part == NAME:
             return title_of(column)
         if part == MISSING:
-            return percent(column.missing / table.rows) if column.missing else "None"
+            return percent(column.missing / column.rows) if column.missing else "None"
         if part == NOTE:
             return self._warning(candidate) or values_of(column)
-        return {TYPE: KINDS[column.kind], UNIT: column.unit, EDIT: "Edit"}.get(part, "")
+        visits = checker.review.visits if checker.review else None
+        kind = "Repeated" if visits and column.name in visits.repeated else KINDS[column.kind]
+        return {TYPE: kind, UNIT: column.unit, EDIT: "Edit"}.get(part, "")
 
 
 class SpreadDelegate(QStyledItemDelegate):

@@ -1,4 +1,4 @@
-"""Step 4: when the model will be used, and what is known by then."""
+"""When the model will be used, and what is known by then."""
 
 from PySide6.QtGui import QHideEvent
 

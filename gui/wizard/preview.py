@@ -4,8 +4,6 @@ from functools import partial
 
 from PySide6.QtCore import (
     QAbstractTableModel,
-    QModelIndex,
-    QPersistentModelIndex,
     QRect,
     QSize,
     Qt,
@@ -15,6 +13,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from core.review import ColumnSummary, TableSummary
+from gui.cells import Index, Role
 from gui.theme import SMALL, colours, font
 from gui.widgets.controls import tooltip
 from gui.widgets.inputs import is_enter
@@ -23,8 +22,6 @@ from gui.wizard.tasks import Cells, TableKey
 from gui.wizard.wording import KINDS, both_names
 from gui.worker import Call, Worker
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
 Tile = tuple[int, int]
 
 TILE_ROWS, TILE_COLUMNS = 100, 20

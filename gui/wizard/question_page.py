@@ -1,4 +1,4 @@
-"""Step 1: which clinical question the model answers."""
+"""Which clinical question the model answers."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -100,8 +100,7 @@ class QuestionPage(Page):
 
     def _card(self, question: Question) -> QuestionCard:
         def choose() -> None:
-            if question.study != self.draft.setup.study:
-                self.draft.change(study=question.study, settings={}, column_settings={})
+            self.draft.choose_study(question.study, question.takes_visits)
 
         def try_example() -> None:
             example = question.example

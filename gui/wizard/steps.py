@@ -1,6 +1,7 @@
 """The row of numbered steps above the wizard's pages."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen
@@ -17,15 +18,28 @@ class StepBar(QWidget):
 
     def __init__(self, names: Sequence[str]) -> None:
         super().__init__()
-        self.steps = [_Step(name, index + 1) for index, name in enumerate(names)]
+        self.steps = [_Step(name) for name in names]
+        self._offered: list[_Step] = []
         layout = row(spacing=2)
         for index, step in enumerate(self.steps):
             step.clicked.connect(lambda _=False, index=index: self.chosen.emit(index))
             if index:
                 layout.addStretch(1)
             layout.addWidget(step)
+        self._line = layout
         self.setLayout(layout)
         self.setMaximumWidth(860)
+
+    def offer(self, indices: Sequence[int]) -> None:
+        self._offered = [self.steps[index] for index in indices]
+        for index, step in enumerate(self.steps):
+            step.setVisible(index in indices)
+            if index:
+                self._line.setStretch(2 * index - 1, int(index in indices))
+        for number, step in enumerate(self._offered, 1):
+            step.number = number
+            step.setAccessibleName(f"Step {number}: {step.text()}")
+        self.update()
 
     def show_step(self, current: int) -> None:
         for index, step in enumerate(self.steps):
@@ -37,18 +51,17 @@ class StepBar(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             middle = self.height() // 2
-            for before, after in zip(self.steps, self.steps[1:], strict=False):
+            for before, after in pairwise(self._offered):
                 painter.setPen(QPen(QColor(colours().accent if before.done else colours().line), 2))
                 painter.drawLine(before.geometry().right() + 4, middle, after.x() - 2, middle)
 
 
 class _Step(QAbstractButton):
-    def __init__(self, name: str, number: int) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__()
         self.done = self.current = False
-        self._number = number
+        self.number = 0
         self.setText(name)
-        self.setAccessibleName(f"Step {number}: {name}")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
@@ -84,4 +97,4 @@ class _Step(QAbstractButton):
         else:
             painter.setFont(font(SMALL, bold=True))
             painter.setPen(QColor(c.on_accent if self.current else c.muted))
-            painter.drawText(disc, Qt.AlignmentFlag.AlignCenter, str(self._number))
+            painter.drawText(disc, Qt.AlignmentFlag.AlignCenter, str(self.number))

@@ -1,11 +1,11 @@
-"""Step 6: the model's name and wording, its horizons, and how hard to work."""
+"""The model's name and wording, its horizons, and how hard to work."""
 
 from dataclasses import replace
 
 from PySide6.QtGui import QShowEvent
 
 from core.problems import Problem
-from core.report.wording import event_phrase, rounded_down
+from core.report.wording import event_phrase, rounded_down, within
 from core.schema import show_number
 from gui.theme import GAP, MARGIN
 from gui.widgets.controls import card, row
@@ -68,7 +68,9 @@ class TrainPage(Page):
         suggested = event_phrase(replace(filled, event_phrase=""))
         for name, entry in self.entries.items():
             entry.show_value(getattr(own, name), suggested if name == "event_phrase" else "")
-        self.horizons.show_times(own.horizons, filled.horizons, unit)
+        self.horizons.show_times(
+            own.horizons, filled.horizons, f"{unit} of the landmark" if own.visits else unit
+        )
         self.effort.show_value(own.effort)
         self.design.refresh()
         for part in (self.advanced, self.settings, self.by_column):
@@ -76,8 +78,8 @@ class TrainPage(Page):
         self._hint(column_settings.FIELD, " ".join(each.help for each in self.by_column.settings))
         self.fields[column_settings.FIELD].setVisible(bool(self.by_column.settings))
         self._own.setVisible(bool(self.settings.controls or self.by_column.settings))
-        within = next((f" within {time} {unit}" for time in self.horizons.times), "")
-        sentence = f"About 12 in 100 similar patients {own.event_phrase or suggested}{within}."
+        when = next((f" {within(f'{time} {unit}', own)}" for time in self.horizons.times), "")
+        sentence = f"About 12 in 100 similar patients {own.event_phrase or suggested}{when}."
         self._hint("event_phrase", f"A result will read like this: “{sentence}”")
         self._hint("name", self._version_note(own.name))
         self._hint("population", "Shown with every result, so that it is used on the right people.")

@@ -17,6 +17,7 @@ from gui.wizard.data_page import DataPage
 from gui.wizard.findings import Findings
 from gui.wizard.outcome_page import OutcomePage
 from gui.wizard.page import Page, mistake
+from gui.wizard.visits_page import VisitsPage
 from gui.wizard.wizard import Wizard
 from gui.wizard.wording import count
 from models_store.listing import Listing
@@ -79,7 +80,7 @@ class ValidatePage(Page):
 
 
 class ValidationWizard(Wizard):
-    PAGES = (OtherCohortPage, OutcomePage, ValidatePage)
+    PAGES = (OtherCohortPage, OutcomePage, VisitsPage, ValidatePage)
     LAST_STEP = "Validate the model"
 
     validation_requested = Signal(object, object, object)  # Source, Setup, Examining

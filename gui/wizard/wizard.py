@@ -1,4 +1,4 @@
-"""The "New model" wizard: six pages, and the way from one to the next."""
+"""The "New model" wizard: its pages, and the way from one to the next."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -24,6 +24,7 @@ from gui.wizard.question_page import QuestionPage
 from gui.wizard.steps import StepBar
 from gui.wizard.to_fix import ToFix
 from gui.wizard.train_page import TrainPage
+from gui.wizard.visits_page import VisitsPage
 from models_store.listing import Listing
 
 BETWEEN_PAGES = 20  # milliseconds
@@ -34,6 +35,7 @@ class Wizard(QWidget):
         QuestionPage,
         DataPage,
         OutcomePage,
+        VisitsPage,
         PredictorsPage,
         CheckPage,
         TrainPage,
@@ -64,6 +66,10 @@ class Wizard(QWidget):
     @property
     def page(self) -> Page:
         return self._pages[self._stack.currentIndex()]
+
+    @property
+    def _route(self) -> list[int]:
+        return [at for at, page in enumerate(self.PAGES) if page.applies(self.checker.draft)]
 
     def page_at(self, index: int) -> Page:
         while len(self._pages) <= index:
@@ -98,7 +104,7 @@ class Wizard(QWidget):
         self.checker.worker.stop()
 
     def _make_pages_in_turn(self) -> None:
-        """Making all six at once would stall the window."""
+        """Making them all at once would stall the window."""
 
         def make_next() -> None:
             if len(self._pages) < len(self.PAGES):
@@ -127,7 +133,7 @@ class Wizard(QWidget):
         return header
 
     def _footer(self) -> QWidget:
-        self.back = button("Back", lambda: self._go_to(self._stack.currentIndex() - 1))
+        self.back = button("Back", self._go_back)
         self.next = button("Next", self._go_on, "primary")
         self.next.setMinimumWidth(120)
         self._activity = label(role="muted", wrap=False)
@@ -143,13 +149,17 @@ class Wizard(QWidget):
         return footer
 
     def _go_on(self) -> None:
-        self._go_to(self._stack.currentIndex() + 1)
+        later = (at for at in self._route if at > self._stack.currentIndex())
+        self._go_to(min(later, default=len(self.PAGES)))
+
+    def _go_back(self) -> None:
+        self._go_to(max((at for at in self._route if at < self._stack.currentIndex()), default=0))
 
     def _go_to(self, index: int) -> None:
         for entry in self.page.findChildren(Entry):
             entry.finish()  # a shortcut or a click on a step leaves the cursor where it was
         if index <= self._stack.currentIndex():
-            self._show_page(max(index, 0))
+            self._show_page(index)
         else:
             self.checker.try_again()
             self._heading_for = index
@@ -172,6 +182,7 @@ class Wizard(QWidget):
             self._advance(self._heading_for)
             return
         self.page.refresh()
+        self.steps.offer(self._route)
         self._activity.setText(self.checker.activity)
         self._progress.setVisible(bool(self.checker.activity))
         self._start_again.setVisible(self.checker.draft.source is not None)
@@ -193,8 +204,8 @@ class Wizard(QWidget):
         if self.checker.failure:  # no page's fault, so the user is not sent back to the first
             self._show_page(self._stack.currentIndex(), with_mistakes=True)
             return
-        for index in range(target):
-            if self._mistakes(self.page_at(index)):
+        for index in self._route:
+            if index < target and self._mistakes(self.page_at(index)):
                 self._show_page(index, with_mistakes=True)
                 return
         self._show_page(min(target, len(self.PAGES) - 1))
