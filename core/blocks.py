@@ -141,7 +141,37 @@ class IconArray:
     groups: tuple[tuple[str, int], ...]
 
 
-Chart = Curves | Bars | Beeswarm | Waterfall | IconArray
+@dataclass(frozen=True)
+class Stack:
+    """Shares that add up to 1 at each x, as bands from the bottom up."""
+
+    title: str
+    reading: str
+    x: Axis
+    y: Axis
+    times: Floats
+    shares: dict[str, Floats]  # by state, in order of progression
+    marks: tuple[tuple[float, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Arrow:
+    source: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class StateChart:
+    """Boxes, each with a name and a note, and arrows from earlier boxes to later ones."""
+
+    title: str
+    reading: str
+    boxes: tuple[tuple[str, str], ...]
+    arrows: tuple[Arrow, ...]
+
+
+Chart = Curves | Bars | Beeswarm | Waterfall | IconArray | Stack | StateChart
 Block = Text | Facts | Table | Chart
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from core.arrays import Flags, Floats, Integers
 from core.problems import Problem
 from core.schema import Schema
+from core.states import Histories
 
 
 @dataclass(frozen=True)
@@ -16,19 +17,23 @@ class TimeToEvent:
     """A patient is at risk at t when entry < t <= time.
 
     An entry of zero means "from the start", so an event at time zero is kept. An event tied with
-    a censoring comes first.
+    a censoring comes first. A `competing` event ends follow-up and rules the event out; whatever
+    models the event's own hazard may take it for a censoring. With `histories`, the event is
+    reaching any final state.
     """
 
     time: Floats
     event: Flags
     entry: Floats | None = None
+    competing: Flags | None = None  # None unless the user named a competing event
+    histories: Histories | None = None
 
     def __len__(self) -> int:
         return len(self.time)
 
     def __getitem__(self, patients: Integers | Flags) -> "TimeToEvent":
-        entry = None if self.entry is None else self.entry[patients]
-        return TimeToEvent(self.time[patients], self.event[patients], entry)
+        parts = vars(self).items()
+        return replace(self, **{name: own[patients] for name, own in parts if own is not None})
 
     @property
     def events(self) -> int:
@@ -37,7 +42,11 @@ class TimeToEvent:
     def stopped_at(self, horizon: float) -> "TimeToEvent":
         """Follow-up cut at the horizon. Whoever entered after it is then never at risk."""
         entry = None if self.entry is None else self.entry.clip(max=horizon)
-        return TimeToEvent(self.time.clip(max=horizon), self.event & (self.time <= horizon), entry)
+        by_then = self.time <= horizon
+        competing = None if self.competing is None else self.competing & by_then
+        histories = self.histories and self.histories.stopped_at(horizon)
+        time = self.time.clip(max=horizon)
+        return TimeToEvent(time, self.event & by_then, entry, competing, histories)
 
 
 @dataclass(frozen=True)

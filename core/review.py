@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from core.blocks import Curves
+from core.blocks import Curves, StateChart
 from core.cohort import PatientFlow
 from core.problems import Problem
 from core.schema import Kind
@@ -72,6 +72,7 @@ class Review:
     longest_horizon: float | None = None
     patients_needed: int | None = None  # Riley's sample size
     visits: VisitReview | None = None
+    states: StateChart | None = None  # with the patients along each arrow
     # The columns among the patients who pass the filters, if those are not just the file's rows.
     included: dict[str, ColumnSummary] = field(default_factory=dict)
 

@@ -1,10 +1,11 @@
 """What a learner hands back: a patient's values in, risks out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.arrays import Floats
 from core.estimators.ensemble import Ensemble
 from core.prepare.blueprint import Blueprint
+from core.states import Standing
 
 
 @dataclass(frozen=True)
@@ -17,3 +18,6 @@ class RiskModel:
     def risk(self, values: Floats, times: Floats) -> Floats:
         """Patients x ascending times. Gaps are estimated."""
         return self.ensemble.risk(self.blueprint.design(values), times)
+
+    def asked(self, standing: Standing, target: tuple[int, ...] | None = None) -> "RiskModel":
+        return replace(self, ensemble=self.ensemble.asked(standing, target))

@@ -13,6 +13,7 @@ DateOrder = Literal["day-first", "month-first"]
 DecimalMark = Literal["point", "comma"]
 TimeUnit = Literal["days", "weeks", "months", "years"]
 Effort = Literal["quick", "standard", "thorough"]
+Structure = Literal["observed", "progressive", "competing", "chosen"]
 DesignKind = Literal["cross-validation", "hold-out", "by-date", "by-site"]
 
 DAYS_IN: dict[TimeUnit, float] = {"days": 1, "weeks": 7, "months": 365.25 / 12, "years": 365.25}
@@ -98,10 +99,31 @@ class Visits:
 
 
 @dataclass(frozen=True)
+class State:
+    """Where a file says whether, and when, each patient reached one state."""
+
+    name: str
+    time: str | None = None  # a column of times or dates; of last contact, if it was not reached
+    status: str | None = None
+    reached: tuple[str, ...] = ()  # the statuses that mean so
+
+
+@dataclass(frozen=True)
+class Progression:
+    """The outcome as states. `FollowUp` still gives the time unit, any entry and start date."""
+
+    states: tuple[State, ...] = ()  # after the first, in order of progression
+    first: str = "Start"  # the name of the state in which follow-up begins
+    structure: Structure = "observed"
+    arrows: tuple[tuple[str, str], ...] = ()  # by name, if "chosen"; a review fills them in
+
+
+@dataclass(frozen=True)
 class Design:
     """How patients are kept from the fit so that they can judge it."""
 
-    kind: DesignKind = "cross-validation"
+    kind: Structure = Literal["observed", "progressive", "competing", "chosen"]
+DesignKind = "cross-validation"
     split_column: str | None = None  # the date or the site; never a predictor
     split_date: str | None = None  # YYYY-MM-DD; by default, where `hold_out_share` falls
     hold_out_share: float = 0.25
@@ -119,6 +141,7 @@ class Setup:
     leave_out_faulty: bool = False  # leave out and count rows with errors, instead of refusing
     outcome: FollowUp = field(default_factory=FollowUp)
     visits: Visits | None = None
+    progression: Progression | None = None
     predictors: tuple[str, ...] | None = None  # None: every column that passes the checks
     exclude: tuple[str, ...] = ()
     moment: str = ""  # when the model is used: "on admission"

@@ -60,3 +60,4 @@ class Question:
     settings: tuple[Setting, ...]
     example: Example
     takes_visits: bool = False  # its set-up has `Visits`
+    takes_states: bool = False  # its set-up has `Progression`

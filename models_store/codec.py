@@ -14,6 +14,7 @@ from core.estimators.ensemble import Ensemble
 from core.estimators.fitted_forest import Forest
 from core.estimators.hazard_model import HazardModel
 from core.estimators.layers import Layer
+from core.estimators.multistate import Multistate
 from core.estimators.recalibrated import Recalibrated
 from core.estimators.trees import Trees
 from core.model import ExternalValidation, TrainedModel, Validation
@@ -24,6 +25,7 @@ from core.prepare.gaps import GapModel
 from core.problems import Problem, refusal
 from core.risk_model import RiskModel
 from core.schema import Marker, Schema, Variable
+from core.states import Diagram, Standing
 from core.validate.case_mix import Summary
 from core.validate.overlap import Register
 
@@ -49,6 +51,14 @@ TYPES: dict[str, type] = {
     "register": Register,
     "suggestion": Suggestion,
     "visits": setup.Visits,
+    "progression": setup.Progression,
+    "state": setup.State,
+    "diagram": Diagram,
+    "standing": Standing,
+    "multistate": Multistate,
+    "stack": blocks.Stack,
+    "arrow": blocks.Arrow,
+    "state chart": blocks.StateChart,
     "risk model": RiskModel,
     "blueprint": Blueprint,
     "gaps": GapModel,

@@ -9,9 +9,11 @@ from core.arrays import Floats
 from core.cohort import Cohort
 from core.estimators.compiled import on_threads
 from core.estimators.kaplan_meier import longest_horizon
-from core.learners.learner import Fit, Learner, OnSome, Work
+from core.learners.learner import Fit, Learner, OnSome, Rival, Work
 from core.problems import Refusal
 from core.progress import Meter
+from core.risk_model import RiskModel
+from core.states import Standing
 from core.validate.performance import Predictions
 from core.validate.splits import Plan, Split
 
@@ -60,7 +62,7 @@ def fit_and_judge(learner: Learner, cohort: Cohort, plan: Plan, work: Work) -> J
             if fit.obstacle:
                 raise Refusal(fit.obstacle)
             final.append(fit)
-        return _judge(fit, cohort.values[split.held_out], times)
+        return _judge(fit, cohort[split.held_out], times)
 
     meters = work.meter.split(*((~split.held_out).sum() for split in splits))
     every_fit = on_threads(run, zip(splits, meters, strict=True), work.threads)
@@ -91,19 +93,31 @@ def fit_and_judge(learner: Learner, cohort: Cohort, plan: Plan, work: Work) -> J
     )
 
 
-def _judge(fit: Fit, values: Floats, times: Floats) -> _Fold:
+def _judge(fit: Fit, unseen: Cohort, times: Floats) -> _Fold:
+    values = unseen.values
     own = fit.model if fit.kept is None else OnSome(fit.kept, fit.model)
     return _Fold(
         risks={
-            title: model if isinstance(model, str) else model.risk(values, times)
+            title: model if isinstance(model, str) else risks_for(model, unseen, times)
             for title, model in {fit.title: own, **fit.rivals}.items()
         },
         probes={title: model.risk(values, times) for title, model in fit.probes.items()},
-        readout=fit.readout(values) if fit.readout else np.full(len(values), np.nan),
+        readout=fit.readout(unseen) if fit.readout else np.full(len(values), np.nan),
         left_out=fit.left_out,
         failed_trials=fit.failed_trials,
         kept=() if fit.obstacle else fit.kept or (),
     )
+
+
+def risks_for(model: Rival, cohort: Cohort, times: Floats) -> Floats:
+    """From the start of follow-up, in whichever state each patient was then."""
+    if (histories := cohort.outcome.histories) is None or not isinstance(model, RiskModel):
+        return model.risk(cohort.values, times)
+    risks, first = np.empty((len(cohort), len(times))), histories.first
+    for state in np.unique(first).tolist():
+        own = model.asked(Standing(state))
+        risks[first == state] = own.risk(cohort.values[first == state], times)
+    return risks
 
 
 def scoring_times(cohort: Cohort, horizons: tuple[float, ...]) -> Floats:

@@ -52,7 +52,7 @@ class Fit:
     loss: float = 0.0  # its first member's Brier score in tuning, to compare fits to one cohort
     kept: tuple[int, ...] | None = None  # the variables that `model` takes, if not all
     probes: dict[str, Rival] = field(default_factory=dict)  # judged too, for a study's analyses
-    readout: Callable[[Floats], Floats] | None = None  # a number to collect for unseen patients
+    readout: Callable[[Cohort], Floats] | None = None  # numbers to collect for unseen patients
     extra: Any = None  # for the study's analyses
     obstacle: Problem | None = None  # why this fit may serve in a fold but must not be stored
 

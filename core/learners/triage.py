@@ -99,7 +99,8 @@ class TriageLearner:
         title = self.ensemble.title
         rivals |= fit.rivals if kept else {each: fit.model for each in titles if each != title}
 
-        def readout(values: Floats) -> Floats:
+        def readout(unseen: Cohort) -> Floats:
+            values = unseen.values
             group = triage.score.group_of(score.totals(values[:, columns]))
             return (
                 group * 1.0

@@ -1,11 +1,14 @@
 """Every study, by name."""
 
 from core.problems import refusal
-from core.studies import biomarkers, risk, triage
+from core.studies import biomarkers, progression, risk, triage
 from core.studies.definition import Study
 from core.study import Question
 
-STUDIES = {study.question.study: study for study in (risk.STUDY, triage.STUDY, biomarkers.STUDY)}
+STUDIES = {
+    study.question.study: study
+    for study in (risk.STUDY, triage.STUDY, biomarkers.STUDY, progression.STUDY)
+}
 
 
 def questions() -> tuple[Question, ...]:

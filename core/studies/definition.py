@@ -39,6 +39,9 @@ class Study:
                 "Only a study of repeated measurements takes a landmark, and it needs one.",
                 field="landmark",
             )
+        if (setup.progression is None) == self.question.takes_states:
+            message = "Only a study of progression takes states, and it needs them."
+            raise refusal(message, field="states")
         choices = Choices({}, {})
         for name, setting in known.items():
             if setting.per_column:
