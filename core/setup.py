@@ -122,8 +122,7 @@ class Progression:
 class Design:
     """How patients are kept from the fit so that they can judge it."""
 
-    kind: Structure = Literal["observed", "progressive", "competing", "chosen"]
-DesignKind = "cross-validation"
+    kind: DesignKind = "cross-validation"
     split_column: str | None = None  # the date or the site; never a predictor
     split_date: str | None = None  # YYYY-MM-DD; by default, where `hold_out_share` falls
     hold_out_share: float = 0.25

@@ -22,6 +22,9 @@ class Diagram:
         """The places of its arrows."""
         return [at for at, (source, _) in enumerate(self.arrows) if source == state]
 
+    def into(self, states: tuple[int, ...]) -> list[int]:
+        return [at for at, (_, end) in enumerate(self.arrows) if end in states]
+
     def after(self, state: int) -> tuple[int, ...]:
         """The states that can be reached from it."""
         found = {state}

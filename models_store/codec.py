@@ -16,6 +16,7 @@ from core.estimators.hazard_model import HazardModel
 from core.estimators.layers import Layer
 from core.estimators.multistate import Multistate
 from core.estimators.recalibrated import Recalibrated
+from core.estimators.transitions import Unadjusted
 from core.estimators.trees import Trees
 from core.model import ExternalValidation, TrainedModel, Validation
 from core.points import GroupRisk, Item, PointsScore
@@ -54,6 +55,7 @@ TYPES: dict[str, type] = {
     "progression": setup.Progression,
     "state": setup.State,
     "diagram": Diagram,
+    "unadjusted": Unadjusted,
     "standing": Standing,
     "multistate": Multistate,
     "stack": blocks.Stack,

@@ -37,10 +37,11 @@ class Multistate:
     clock: Clock = "forward"
     entries: Floats = field(default_factory=lambda: np.zeros(1))  # times of entering, to try
     standing: Standing = field(default_factory=Standing)
+    followed: tuple[float, ...] = ()  # by state: how far its own clock is supported
 
     def risk(self, design: Floats, times: Floats) -> Floats:
         """Rows x ascending times."""
-        arrows = [at for at, (_, end) in enumerate(self.diagram.arrows) if end in self.target]
+        arrows = self.diagram.into(self.target)
         parts = [flows[arrows].sum(axis=0) for flows in self._flows(design, times)]
         return np.concatenate(parts).clip(0, 1)
 
@@ -59,13 +60,27 @@ class Multistate:
             design = np.c_[design, np.broadcast_to(entered, len(design))]
         return -np.log1p(-self.hazards[arrow].risk(design, times).clip(max=CERTAIN))
 
+    def net_risk(self, arrow: int, design: Floats, entered: Floats, stays: Floats) -> Floats:
+        """Rows x stays: the chance of this move after entering, were it the only way out."""
+        if self.clock != "forward" or not self.diagram.arrows[arrow][0]:
+            return -np.expm1(-self.cumulative_hazard(arrow, design, stays, entered))
+        hazards = np.concatenate(
+            [
+                interpolate(
+                    self.times,
+                    self.cumulative_hazard(arrow, design[rows], self.times),
+                    entered[rows, None] + np.r_[0, stays],
+                )
+                for rows in shares(len(design), 1 + len(design) // ROWS_AT_ONCE)
+            ]
+        )
+        return -np.expm1(hazards[:, :1] - hazards[:, 1:])
+
     def _flows(self, design: Floats, times: Floats) -> Iterator[Floats]:
         """Arrows x some rows x times: the share that has gone along each arrow by then."""
-        now = self.standing.now
-        own = np.r_[now, self.times[self.times > now]]
-        own = own[: np.searchsorted(own, now + times[-1]) + 1]
+        own = self.times[: np.searchsorted(self.times, times[-1]) + 1]
         for rows in shares(len(design), 1 + len(design) // ROWS_AT_ONCE):
-            yield interpolate(own, self._follow(design[rows], own), now + times)
+            yield interpolate(own, self._follow(design[rows], self.standing.now + own), times)
 
     def _follow(self, design: Floats, times: Floats) -> Floats:
         diagram, here = self.diagram, self.standing.state
@@ -73,8 +88,7 @@ class Multistate:
         for state in (here, *diagram.after(here)):
             if not (out := diagram.out_of(state)):
                 continue
-            into = [at for at, (_, end) in enumerate(diagram.arrows) if end == state]
-            arriving = np.diff(flows[into].sum(axis=0), prepend=0)
+            arriving = np.diff(flows[diagram.into((state,))].sum(axis=0), prepend=0)
             if state == here:
                 flows[out] = self._from_here(out, design, times)
             elif self.clock == "forward":
@@ -93,9 +107,9 @@ class Multistate:
     def _after_stays(
         self, out: list[int], design: Floats, times: Floats, arriving: Floats
     ) -> Floats:
-        """Those who arrive in each step, taken at its middle, leave by how long they have stayed."""
+        """Those who arrive in a step, taken at its middle, leave by how long they have stayed."""
         arrivals = (times + np.r_[times[0], times[:-1]]) / 2
-        stays = self.times[: np.searchsorted(self.times, times[-1] - times[0]) + 1]
+        stays = self.times[: len(times)]
         place, share = _places(stays, times - arrivals[:, None])
         flows = np.zeros((len(out), *arriving.shape))
         for entered, unit in zip(self.entries.tolist(), np.eye(len(self.entries)), strict=True):
