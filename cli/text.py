@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from tabulate import tabulate
 
-from core.blocks import Bars, Beeswarm, Block, Curves, Facts, IconArray, Table, Text
+from core.blocks import Bars, Beeswarm, Block, Curves, Facts, IconArray, Stack, Table, Text
 from core.report.tabulate import as_table
 
 WIDTH = 100
@@ -34,7 +34,7 @@ def _block(block: Block) -> str:
             return f"{block.title}\n{_columns((), block.facts, 72)}"
         case IconArray():
             return ""
-        case Curves() | Beeswarm():  # their figures run to hundreds of rows
+        case Curves() | Beeswarm() | Stack():  # their figures run to hundreds of rows
             return textwrap.fill(f"{block.title}. {block.reading}", WIDTH)
     table: Table = as_table(block)
     if isinstance(block, Bars) and all(bar.text for bar in block.bars):

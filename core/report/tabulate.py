@@ -19,6 +19,8 @@ from core.blocks import (
     Curves,
     IconArray,
     Series,
+    Stack,
+    StateChart,
     Swarm,
     Table,
     Waterfall,
@@ -49,6 +51,10 @@ def as_table(block: Chart | Table) -> Table:
             rows = _waterfall(block)
         case IconArray():
             rows = [("Outcome", "Out of 100"), *((name, str(n)) for name, n in block.groups)]
+        case Stack():
+            rows = _stack(block)
+        case StateChart():
+            rows = _state_chart(block)
     return Table(block.title, block.reading, rows[0], tuple(rows[1:]))
 
 
@@ -197,6 +203,22 @@ def _waterfall(chart: Waterfall) -> Rows:
         ),
         (chart.end_label, "", "", totals[-1]),
     ]
+
+
+def _stack(chart: Stack) -> Rows:
+    columns = [(chart.x.title, *figures(chart.x, chart.times))]
+    cells, count = figures(chart.y, np.ravel(list(chart.shares.values()))), len(chart.times)
+    columns += [(name, *cells[k * count : (k + 1) * count]) for k, name in enumerate(chart.shares)]
+    return list(zip(*columns, strict=True))
+
+
+def _state_chart(chart: StateChart) -> Rows:
+    """Each state, then the moves out of it."""
+    rows: Rows = [("State", "Move to", "Patients")]
+    for place, (name, note) in enumerate(chart.boxes):
+        rows.append((name, "", note))
+        rows += [(name, chart.boxes[a.end][0], a.text) for a in chart.arrows if a.source == place]
+    return rows
 
 
 def _filled(columns: Rows, always: tuple[int, ...]) -> Rows:

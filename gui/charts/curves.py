@@ -52,6 +52,19 @@ class CurvesFigure(Figure):
         self.height = self._counts_top + (COUNT_ROW * (rows + 1) if rows else -2)
 
     def draw(self, sheet: Sheet) -> None:
+        x, y = self.x, self.y
+        self.draw_axes(sheet)
+        for trace in self.traces:
+            trace.draw_band(sheet, x, y)
+        self.draw_marks(sheet, sheet.colours.field_line)
+        for trace in sorted(self.traces, key=_layer):
+            trace.draw(sheet, x, y)
+        for end in self._ends:
+            end.draw(sheet, x, y)
+        if self.at_risk.counts:
+            self._draw_counts(sheet)
+
+    def draw_axes(self, sheet: Sheet) -> None:
         c, x, y = sheet.colours, self.x, self.y
         self._key.draw(sheet, self._key_left, 0)
         sheet.write(self._y_title, self._edge, self._y_title_top)
@@ -60,17 +73,12 @@ class CurvesFigure(Figure):
             sheet.rule((x.start, level), (x.end, level), c.line if tick else c.field_line)
             sheet.write(text, x.start - 8, level - SMALL.line / 2, SMALL, c.muted, "end")
         draw_foot(sheet, x, y.start)
-        for trace in self.traces:
-            trace.draw_band(sheet, x, y)
+
+    def draw_marks(self, sheet: Sheet, colour: str) -> None:
+        c, y = sheet.colours, self.y
         for across, text, left, row in self._marks:
-            sheet.rule((across, y.end - 2), (across, y.start), c.field_line, (2, 2))
+            sheet.rule((across, y.end - 2), (across, y.start), colour, (2, 2))
             sheet.write(text, left, y.end - 3 - SMALL.line * (row + 1), SMALL, c.muted)
-        for trace in sorted(self.traces, key=_layer):
-            trace.draw(sheet, x, y)
-        for end in self._ends:
-            end.draw(sheet, x, y)
-        if self.at_risk.counts:
-            self._draw_counts(sheet)
 
     def spots(self) -> list[Spot]:
         points = [trace for trace in self.traces if trace.series.style == "points"]
@@ -78,7 +86,7 @@ class CurvesFigure(Figure):
         lines = [series for series in self.chart.series if series.style != "points"]
         # Among points, a guide line has nothing to tell and would only catch the pointer.
         if not (points and all(series.reference for series in lines)):
-            spots += self._line_spots([series for series in lines if not _is_diagonal(series)])
+            spots += self.line_spots([series for series in lines if not _is_diagonal(series)])
         return sorted(spots, key=lambda spot: spot.area.center().x())
 
     def _counts_margin(self) -> float:
@@ -164,7 +172,7 @@ class CurvesFigure(Figure):
             )
         ]
 
-    def _line_spots(self, lines: list[Series]) -> list[Spot]:
+    def line_spots(self, lines: list[Series]) -> list[Spot]:
         at, chart, plot = self._stops(lines), self.chart, plot_area(self.x, self.y)
         readings = [
             self._estimates([read_off(series, v, at) for v in (series.y, series.low, series.high)])

@@ -53,16 +53,16 @@ def end_labels(traces: Sequence[Trace], x: Scale, y: Scale, width: float) -> lis
         ends.append((trace, across, up))
     ends.sort(key=lambda end: -end[2])
     levels = np.array([y.pixel(up) for *_, up in ends])
-    nudges = _spread(levels) - levels
+    nudges = spread(levels, np.full(len(levels), SMALL.line)) - levels
     labels = [EndLabel(*end, nudge) for end, nudge in zip(ends, nudges.tolist(), strict=True)]
     fit = all(label.width <= width * LARGEST_SHARE for label in labels)
     distinct = np.diff(levels).min() >= 4 and np.abs(nudges).max() <= FARTHEST_NUDGE
     return labels if fit and distinct and levels[-1] + nudges[-1] <= y.start else []
 
 
-def _spread(levels: Floats) -> Floats:
-    """A line of text apart: midway between pushing them all down and pushing them all up."""
-    stack = SMALL.line * np.arange(len(levels))
+def spread(levels: Floats, sizes: Floats, least: float = -np.inf, most: float = np.inf) -> Floats:
+    """Centres clear of each other: midway between pushing them all down and pushing them all up."""
+    stack = sizes.cumsum() - sizes / 2
     down = np.maximum.accumulate(levels - stack)
     up = np.minimum.accumulate((levels - stack)[::-1])[::-1]
-    return (down + up) / 2 + stack
+    return np.asarray(((down + up) / 2).clip(least, most - sizes.sum()) + stack)

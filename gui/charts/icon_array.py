@@ -10,6 +10,7 @@ from core.blocks import IconArray
 from gui.charts.figure import Figure, Spot
 from gui.charts.lettering import BODY_BOLD, ROW, width_of, wrap
 from gui.charts.sheet import Shape, Sheet, polyline
+from gui.theme import Colours
 
 TALLNESS = 1.3  # of a person's cell
 KEY_CELL = 17
@@ -71,11 +72,15 @@ class IconArrayFigure(Figure):
         if group == len(self.chart.groups) - 1:
             sheet.add(Shape(place.map(_person()), stroke=c.field_line, weight=1.1))
             return
-        inks = (c.raises, c.series[0], *c.series[2:])
-        colour = inks[group % len(inks)]
+        colour = ink_of(group, c)
         sheet.add(Shape(place.map(_person()), colour, colour, weight=1.1))
         if group:
             sheet.add(Shape(place.map(_badge(group)), stroke=c.card, weight=size / 12))
+
+
+def ink_of(group: int, colours: Colours) -> str:
+    inks = (colours.raises, colours.series[0], *colours.series[2:], colours.muted)
+    return inks[group % len(inks)]
 
 
 @cache

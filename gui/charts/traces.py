@@ -49,7 +49,7 @@ class Trace:
         low, high = (self._vertices(x, y, values) for values in (series.low, series.high))
         plot = plot_area(x, y)
         for run in _unbroken(low + high):
-            outline = np.vstack([_thinned(high[run]), _thinned(low[run])[::-1]])
+            outline = np.vstack([thinned(high[run]), thinned(low[run])[::-1]])
             path = polyline(outline.tolist(), closed=True)
             if not _inside(outline, plot).all():
                 path = path.intersected(rectangle(plot))
@@ -61,7 +61,7 @@ class Trace:
             return
         vertices, plot = self._vertices(x, y, self.series.y), plot_area(x, y)
         for run in _unbroken(vertices):
-            points = _thinned(vertices[run])
+            points = thinned(vertices[run])
             if np.ptp(points, axis=0).any():
                 for part in _within(points, plot):
                     sheet.add(self._line(sheet, polyline(part.tolist())))
@@ -131,7 +131,7 @@ def _unbroken(points: Floats) -> list[slice]:
     return [slice(start, stop) for start, stop in edges.reshape(-1, 2).tolist()]
 
 
-def _thinned(points: Floats) -> Floats:
+def thinned(points: Floats) -> Floats:
     """Every corner that can be seen, and a point every few pixels among those that cannot.
 
     Stroking thousands of steps smaller than a pixel would hold up the window.

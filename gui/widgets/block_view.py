@@ -10,7 +10,7 @@ from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QMenu, QWidget
 
-from core.blocks import Bars, Beeswarm, Block, Chart, Curves, Facts, IconArray, Table, Text
+from core.blocks import Bars, Beeswarm, Block, Chart, Curves, Facts, IconArray, Stack, Table, Text
 from core.problems import problems_of
 from core.report.tabulate import as_table
 from gui.charts.canvas import Canvas
@@ -177,7 +177,7 @@ def _in_rows(blocks: Sequence[Block]) -> deque[list[Block]]:
 
 
 def _go_together(first: Block, second: Block) -> bool:
-    if isinstance(first, Curves | IconArray) and isinstance(second, Curves | IconArray):
+    if all(isinstance(block, Curves | IconArray | Stack) for block in (first, second)):
         return True
     if isinstance(first, Bars) and isinstance(second, Beeswarm):
         return first.reference is None and abs(len(first.bars) - len(second.swarms)) <= 4

@@ -3,6 +3,7 @@
 import numpy as np
 
 from core.blocks import (
+    Arrow,
     AtRisk,
     Axis,
     Bar,
@@ -13,6 +14,8 @@ from core.blocks import (
     IconArray,
     Section,
     Series,
+    Stack,
+    StateChart,
     Step,
     Swarm,
     Table,
@@ -204,6 +207,31 @@ def icon_array(first="had a recurrence or died"):
     )
 
 
+def stack(names=("Chronic phase", "Accelerated phase", "Blast crisis", "Died")):
+    times = np.linspace(0, 10, 101)
+    weights = np.array([(times / 4) ** k / (k + 1) ** 2 for k in range(len(names))])
+    return Stack(
+        "Where similar patients are over time",
+        "At 5 years most are still in the first state.",
+        Axis("Years from now"),
+        Axis("Share of patients", percent=True),
+        times,
+        dict(zip(names, weights / weights.sum(axis=0), strict=True)),
+        ((5, "5 years"),),
+    )
+
+
+def state_chart(moves=((0, 1), (0, 2), (1, 2)), first="Transplanted"):
+    names = (first, "Platelet recovery", "Relapse", "Acute GvHD", "Chronic GvHD", "Second graft")
+    names = (*(*names, "Remission")[: max(end for _, end in moves)], "Died")
+    return StateChart(
+        "States and moves",
+        "Each arrow gives the patients who made that move.",
+        tuple((name, f"{2204 // (k + 1):,} entered") for k, name in enumerate(names)),
+        tuple(Arrow(a, b, f"{1169 // (a + b):,}") for a, b in moves),
+    )
+
+
 def cohort_table(first="Age, years"):
     return Table(
         "The cohort",
@@ -269,6 +297,8 @@ def charts():
         risk_curve(),
         waterfall(),
         icon_array(),
+        stack(),
+        state_chart(),
     )
 
 
@@ -281,6 +311,8 @@ def charts_named(name):
         beeswarm(name, 60),
         waterfall(name, name),
         icon_array(name),
+        stack((name, "Relapse", f"{name}!")),
+        state_chart(first=name),
     )
 
 
