@@ -1,6 +1,6 @@
 """What a model says: about one patient, and about itself."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -80,3 +80,6 @@ class Form:
     status: str  # how it was validated, in a few words
     example: bool
     visits: VisitsAsked | None = None
+    defaults: dict[str, str] = field(default_factory=dict)  # answers that are filled in
+    # Questions that are not asked while another has this answer.
+    skipped: dict[str, tuple[str, str]] = field(default_factory=dict)
