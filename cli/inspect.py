@@ -13,7 +13,7 @@ from core.reading.review import review
 from core.reading.table import read_table
 from core.review import ColumnSummary
 from core.schema import show_number
-from core.setup import FollowUp, Setup
+from core.setup import FollowUp, Progression, Setup, Visits
 
 LEVELS_SHOWN = 6
 
@@ -25,20 +25,26 @@ LEVELS_SHOWN = 6
     options.COHORT,
     options.ROWS,
     options.FOLLOW_UP,
+    options.STATES,
+    options.STRUCTURE,
+    options.VISITS,
+    options.LANDMARK,
 )
 @click.command()
 @click.argument("file")
 @answering
 def inspect(file: str, store_path: Path, **given: Any) -> Answer:
     """Show how a file is read. Given the outcome, also run the checks of `train`."""
-    setup = options.setup_from(Setup(study=""), given)
+    visits = Visits() if _any_of(options.VISITS + options.LANDMARK, given) else None
+    states = Progression() if _any_of(options.STATES + options.STRUCTURE, given) else None
+    setup = options.setup_from(Setup("", visits=visits, progression=states), given)
     table = read_table(options.source_from(file, given), setup.reading)
     summary, checked = table.summary(), review(table, setup)
-    has_outcome = setup.outcome != FollowUp()
+    has_outcome = setup.outcome != FollowUp() or states is not None
     # The review knows which columns are used, so its word on a cell replaces the reader's.
     found = (*summary.problems, *(checked.problems if has_outcome else ()))
     problems = tuple({(each.column, each.message): each for each in found}.values())
-    answer = {
+    answer: dict[str, Any] = {
         "rows": summary.rows,
         "sheet": summary.source.sheet,
         "sheets": summary.sheets,
@@ -55,6 +61,15 @@ def inspect(file: str, store_path: Path, **given: Any) -> Answer:
     blocks: list[Block] = [
         Table(Path(file).name, reading, ("Column", "Type", "Missing", "Values"), rows)
     ]
+    if chart := checked.states:
+        moves = tuple(
+            (chart.boxes[a.source][0], chart.boxes[a.end][0], a.text) for a in chart.arrows
+        )
+        answer["moves"] = [
+            {"from": source, "to": end, "patients": int(text.replace(",", ""))}
+            for source, end, text in moves
+        ]
+        blocks.append(Table(chart.title, "", ("From", "To", "Patients"), moves))
     if checked.left_out:
         reasons = tuple(checked.left_out.items())
         blocks.append(Table("Left out", "These are not predictors.", ("Column", "Why"), reasons))
@@ -64,6 +79,10 @@ def inspect(file: str, store_path: Path, **given: Any) -> Answer:
         for p in problems
     ]
     return Answer(answer, blocks)
+
+
+def _any_of(group: list[click.Option], given: options.Given) -> bool:
+    return any(given[option.name or ""] for option in group)
 
 
 def _column_json(column: ColumnSummary) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The options that describe a file and a set-up, and how they change a `Setup`."""
 
+import re
 from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import Any, TypeVar, get_args
@@ -7,6 +8,7 @@ from typing import Any, TypeVar, get_args
 import click
 
 from core.entry import read_number
+from core.problems import refusal
 from core.schema import Kind
 from core.setup import (
     ColumnChoice,
@@ -15,10 +17,13 @@ from core.setup import (
     DesignKind,
     Effort,
     FollowUp,
+    Progression,
     Reading,
     RowFilter,
     Setup,
     Source,
+    State,
+    Structure,
     TimeUnit,
 )
 from core.study import Setting
@@ -91,6 +96,21 @@ FOLLOW_UP = [
     _option("--entry", "COL", "The time at which a patient joined, if later than zero."),
     _option("--time-unit", TimeUnit, "Unless the column's name or the dates give it."),
 ]
+_ALSO_OF_STATES = ("start_date", "last_contact", "study_end", "entry", "time_unit")
+TIMING = [option for option in FOLLOW_UP if option.name in _ALSO_OF_STATES]
+STATES = [
+    _option(
+        "--state",
+        "NAME TIME_COL STATUS_COL REACHED_VALUE",
+        'The next state, in order of progression. With "" as status, a time means reached.',
+        True,
+    ),
+]
+STRUCTURE = [
+    _option("--first-state", "NAME", 'The state in which follow-up begins; by default "Start".'),
+    _option("--structure", Structure, "By default observed: the moves that patients made."),
+    _option("--arrow", "FROM TO", "A possible move; makes the structure chosen.", True),
+]
 VISITS = [
     _option("--visits", "FILE", "A second file with a row for each visit or test."),
     _option("--visits-sheet", "NAME", "Its sheet."),
@@ -158,8 +178,11 @@ def setup_from(start: Setup, given: Given, settings: tuple[Setting, ...] = ()) -
         start = replace(
             start, predictors=tuple(n for n in start.predictors if n.casefold() not in dropped)
         )
+    if given.get("state") and re.fullmatch('died|reached ".*"', start.event_phrase):
+        start = replace(start, event_phrase="")  # it was worded from the stored states
     return replace(
         _updated(start, given | {"visits": None}),
+        progression=start.progression and _progression(start.progression, given),
         visits=start.visits
         and _updated(start.visits, given | {"visit_at": dict(given.get("visit_at", ())) or None}),
         reading=_reading(start.reading, given),
@@ -186,6 +209,25 @@ def _follow_up(start: FollowUp, given: Given) -> FollowUp:
     if given.get("event"):
         start = replace(start, censored=(), competing=())
     return _updated(start, given)
+
+
+def _progression(start: Progression, given: Given) -> Progression:
+    """A state that is given again with the same columns gains a value that means reached."""
+    values: dict[tuple[str, str, str], tuple[str, ...]] = {}
+    for name, time, status, value in given.get("state", ()):
+        values[name, time, status] = (*values.get((name, time, status), ()), value)
+    states = tuple(
+        State(name, time or None, status or None, reached if status else ())
+        for (name, time, status), reached in values.items()
+    )
+    arrows, structure = given.get("arrow"), given.get("structure")
+    if arrows and structure not in (None, "chosen"):
+        message = f"A structure that is {structure} sets its own arrows."
+        raise refusal(message, "Give either the structure or the arrows.", field="structure")
+    first = given.get("first_state") or start.first
+    stored = tuple((first if a == start.first else a, b) for a, b in start.arrows)
+    structure = "chosen" if arrows else structure or start.structure
+    return Progression(states or start.states, first, structure, arrows or stored)
 
 
 def _reading(start: Reading, given: Given) -> Reading:

@@ -23,6 +23,9 @@ ROWS_IN_JSON = 1000
 OPTION_OF_FIELD = {
     "horizons": "horizon",
     "predictors": "predictor",
+    "states": "state",
+    "arrows": "arrow",
+    "first": "first_state",
 }
 
 

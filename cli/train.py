@@ -14,7 +14,7 @@ from core.pipeline import train_from_file
 from core.report.measures import performance_table
 from core.report.model_page import facts, left_out_table
 from core.report.score_tab import points_table
-from core.setup import Setup, Visits
+from core.setup import Progression, Setup, Visits
 from core.studies.catalogue import questions
 from core.study import Question
 from models_store.store import Store
@@ -22,7 +22,8 @@ from models_store.store import Store
 
 def study_command(question: Question) -> click.Command:
     @options.with_options(
-        options.FOLLOW_UP,
+        options.STATES + options.STRUCTURE if question.takes_states else [],
+        options.TIMING if question.takes_states else options.FOLLOW_UP,
         options.VISITS + options.LANDMARK if question.takes_visits else [],
         options.COHORT,
         options.TRAINING,
@@ -47,9 +48,11 @@ def study_command(question: Question) -> click.Command:
         if start.study != question.study:
             start = replace(start, study=question.study, settings={}, column_settings={})
         visits = (start.visits or Visits()) if question.takes_visits else None
-        setup = options.setup_from(
-            replace(start, example=False, visits=visits), given, question.settings
-        )
+        states = (start.progression or Progression()) if question.takes_states else None
+        if bool(states) != bool(start.progression):
+            start = replace(start, event_phrase="")
+        start = replace(start, example=False, visits=visits, progression=states)
+        setup = options.setup_from(start, given, question.settings)
         source = options.source_from(file, given)
         with progress_bar() as progress:
             training = train_from_file(source, setup, threads, progress)

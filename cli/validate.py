@@ -15,7 +15,13 @@ from models_store.store import Store
 
 
 @options.with_options(
-    options.FOLLOW_UP, options.ID, options.VISITS, options.SOURCE, options.READING, options.ROWS
+    options.FOLLOW_UP,
+    options.STATES,
+    options.ID,
+    options.VISITS,
+    options.SOURCE,
+    options.READING,
+    options.ROWS,
 )
 @click.command()
 @click.argument("name")

@@ -20,6 +20,8 @@ from core.problems import Problem, Refusal, refusal
 from core.progress import Meter, Report
 from core.reading.cohorts import match_cohort
 from core.reading.review import review
+from core.reading.state_chart import state_chart
+from core.reading.structure import on_diagram
 from core.reading.table import Table, read_table
 from core.report.cluster_charts import cluster_blocks
 from core.report.external_tab import external_section, external_status
@@ -79,10 +81,11 @@ def review_against(training: Training, table: Table, setup: Setup) -> Review:
     found = review(table, replace(setup, horizons=(), predictors=()))
     shown = replace(found, candidates=(), patients_needed=None)
     try:
-        _, flow, problems = _unseen(training, *_matched(training.model, table, found.setup))
+        cohort, flow, problems = _unseen(training, *_matched(training.model, table, found.setup))
     except Refusal as refused:
         return replace(shown, problems=refused.problems, flow=None)
-    return replace(shown, problems=problems, flow=flow)
+    chart = state_chart(cohort.outcome.histories) if cohort.outcome.histories else None
+    return replace(shown, problems=problems, flow=flow, states=chart)
 
 
 def _matched(
@@ -103,6 +106,8 @@ def _matched(
     follow_up = replace(setup.outcome, time_unit=unit, typical_time=typical)
     if setup.visits and model.setup.visits:
         setup = replace(setup, visits=replace(setup.visits, landmark=model.setup.visits.landmark))
+    if states := model.setup.progression:
+        setup = replace(setup, progression=on_diagram(states, setup.progression))
     cohort, flow, problems = match_cohort(table, model.schema, replace(setup, outcome=follow_up))
     if factor == 1:
         return cohort, flow, problems
@@ -113,6 +118,9 @@ def _matched(
         for each in (old.time, old.time if old.entry is None else old.entry)
     )
     outcome = replace(old, time=time, entry=None if old.entry is None else entry)
+    if histories := old.histories:
+        reached = (histories.reached * factor).round(9)
+        outcome = replace(outcome, histories=replace(histories, reached=reached))
     note = Problem("note", f"Follow-up was converted from {unit} to {trained.time_unit}.")
     return replace(cohort, outcome=outcome), flow, (*problems, note)
 
@@ -159,6 +167,7 @@ def _local_setup(trained: Setup, given: Setup) -> Setup:
         reading=given.reading,
         id=given.id,
         visits=given.visits,
+        progression=trained.progression and on_diagram(trained.progression, given.progression),
         include=given.include,
         leave_out_faulty=given.leave_out_faulty,
         outcome=replace(given.outcome, time_unit=unit, typical_time=typical),

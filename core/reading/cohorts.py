@@ -25,7 +25,7 @@ from core.reading.visit_values import learn_marker, matched_summaries
 from core.reading.visits import orphans, snapshot, timed_visits
 from core.review import Review
 from core.schema import Schema, Variable, show_number
-from core.setup import Design, FollowUp, Setup
+from core.setup import Design, Setup
 
 # Follow-up can truly be a few times longer elsewhere; most units differ by more.
 _ANOTHER_UNIT = 6
@@ -131,7 +131,7 @@ def match_cohort(
         raise Refusal(*(fault.problem(fault.positions, table.row_numbers) for fault in commonest))
     support = supported(selection, patients)
     if support:
-        selection.problems += _unit_doubts(table, adapted.outcome, support)
+        selection.problems += _unit_doubts(table, adapted, support)
     problems = ordered(selection.problems)
     if errors := [problem for problem in problems if problem.severity == "error"]:
         raise Refusal(*errors)
@@ -262,9 +262,10 @@ def _renamed_time(table: Table, name: str) -> str:
     return found[0] if len(found) == 1 else name
 
 
-def _unit_doubts(table: Table, follow_up: FollowUp, support: Support) -> list[Problem]:
-    column = table.find(follow_up.time or "")
-    if column is None:
+def _unit_doubts(table: Table, setup: Setup, support: Support) -> list[Problem]:
+    follow_up, progression = setup.outcome, setup.progression
+    column = table.find((progression.states[-1].time if progression else follow_up.time) or "")
+    if column is None or column.kind == "date":
         return []
     unit, trained, here = follow_up.time_unit, follow_up.typical_time, support.median_time
     stated = stated_time_unit(table.read_as(column, kind="number")) is not None

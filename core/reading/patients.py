@@ -12,9 +12,10 @@ from core.problems import Problem, Refusal
 from core.reading.cells import Fault
 from core.reading.column import Column
 from core.reading.follow_up import COLUMN_FIELDS, read_follow_up
+from core.reading.histories import read_histories
 from core.reading.selection import Selection, check_copies, evident_id, one_row_each, passing
 from core.reading.table import Table
-from core.setup import Design, FollowUp, Setup
+from core.setup import Design, FollowUp, Progression, Setup
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +30,17 @@ class Patients:
     split_by: Floats | None
     sites: tuple[str, ...]
     included: Flags  # by the filters
+    progression: Progression | None
 
     @property
     def outcome_columns(self) -> set[str]:
-        return {getattr(self.follow_up, field) for field in COLUMN_FIELDS} - {None}
+        names = [getattr(self.follow_up, field) for field in COLUMN_FIELDS]
+        return set(filter(None, names + _state_columns(self.progression)))
+
+
+def _state_columns(progression: Progression | None) -> list[str | None]:
+    states = progression.states if progression else ()
+    return [name for state in states for name in (state.time, state.status)]
 
 
 def find_patients(table: Table, setup: Setup, strict: bool = True) -> Patients:
@@ -40,6 +48,7 @@ def find_patients(table: Table, setup: Setup, strict: bool = True) -> Patients:
     evident = None if setup.id else evident_id(table)
     names = [setup.id, setup.design.split_column, *(one.column for one in setup.include)]
     names += [getattr(setup.outcome, field) for field in COLUMN_FIELDS]
+    names += _state_columns(setup.progression)
     columns = [evident, *(table.find(name) for name in names if name)]
     key = (
         setup.id,
@@ -48,6 +57,7 @@ def find_patients(table: Table, setup: Setup, strict: bool = True) -> Patients:
         setup.design,
         setup.leave_out_faulty,
         setup.visits,
+        setup.progression,
         strict,
         *columns,
     )
@@ -65,7 +75,12 @@ def _find(table: Table, setup: Setup, evident: Column | None, strict: bool) -> P
     if not selection.kept.any() and setup.include:
         selection.error("No row passes the filters.", "Widen or remove them.", "include")
     included = selection.kept.copy()
-    follow_up, outcome = read_follow_up(selection, setup.outcome)
+    if progression := setup.progression:
+        follow_up, progression, outcome = read_histories(
+            selection, setup.outcome, progression, strict
+        )
+    else:
+        follow_up, outcome = read_follow_up(selection, setup.outcome)
     ids = selection.column(setup.id, "id") if setup.id else evident
     if ids:
         one_row_each(selection, table.read_as(ids, kind="identifier"))
@@ -76,7 +91,9 @@ def _find(table: Table, setup: Setup, evident: Column | None, strict: bool) -> P
     design, split_by, sites = _split(selection, setup.design)
     selection.problems[:] = _gathered(selection.problems)
     identity = ids.name if ids else setup.id
-    return Patients(selection, identity, follow_up, design, outcome, split_by, sites, included)
+    return Patients(
+        selection, identity, follow_up, design, outcome, split_by, sites, included, progression
+    )
 
 
 def _from_landmark(selection: Selection, outcome: TimeToEvent, typed: str) -> TimeToEvent:

@@ -16,6 +16,8 @@ from core.reading.patients import Patients, find_patients
 from core.reading.predictors import Screen, choose_predictors
 from core.reading.sample_size import patients_needed
 from core.reading.selection import Selection
+from core.reading.state_chart import state_chart
+from core.reading.structure import final_phrase
 from core.reading.table import Table
 from core.reading.visit_review import Landmarked, at_landmark, check_visits
 from core.review import Review
@@ -59,6 +61,7 @@ def examine(table: Table, setup: Setup) -> Examined:
     patients = find_patients(table, setup)
     selection = patients.selection.copy(table)
     setup = replace(setup, id=patients.id, outcome=patients.follow_up, design=patients.design)
+    setup = replace(setup, progression=patients.progression)
     _check_choices(selection)
     screen = table.remember(
         "screen",
@@ -138,6 +141,10 @@ def _with_outcome(
         axis = replace(chart.x, title=chart.x.title.replace("Time", "Time since the landmark"))
         chart = replace(chart, x=axis, reading=f"After the landmark, {chart.reading}")
     reviewed = replace(reviewed, flow=flow, kaplan_meier=chart, longest_horizon=support.longest)
+    if histories := support.outcome.histories:
+        phrase = reviewed.setup.event_phrase.strip() or final_phrase(histories.diagram)
+        setup = replace(reviewed.setup, event_phrase=phrase)
+        reviewed = replace(reviewed, setup=setup, states=state_chart(histories))
     if support.shortfall:
         return reviewed
     horizons = reviewed.setup.horizons or (support.default_horizon,)

@@ -3,7 +3,7 @@
 from dataclasses import fields
 
 from core.report.wording import listed, quoted
-from core.setup import ColumnChoice, Reading, RowFilter, Setup
+from core.setup import ColumnChoice, Reading, RowFilter, Setup, State
 
 
 def outcome_definition(setup: Setup) -> str:
@@ -32,6 +32,9 @@ def outcome_definition(setup: Setup) -> str:
             *(f'{role} "{name}"' for role, name in timing if name),
         ]
         parts += [f"{visit} at {time}" for visit, time in visits.visit_at.items()]
+    if progression := setup.progression:
+        parts += [f'first state "{progression.first}"', *map(_state, progression.states)]
+        parts.append("moves " + ", ".join(" → ".join(arrow) for arrow in progression.arrows))
     return f"In {outcome.time_unit}: {'; '.join(parts)}."
 
 
@@ -58,6 +61,11 @@ def settings_chosen(setup: Setup) -> str:
     for name, by_column in setup.column_settings.items():
         parts += [f'{name} "{column}" {value}' for column, value in by_column.items()]
     return "; ".join(parts) or "Defaults"
+
+
+def _state(state: State) -> str:
+    status = f' if "{state.status}" is {" or ".join(quoted(state.reached))}' if state.status else ""
+    return f'"{state.name}" at "{state.time}"{status}'
 
 
 def _filter(rule: RowFilter) -> str:
