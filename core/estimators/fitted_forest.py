@@ -15,7 +15,7 @@ ROWS_AT_ONCE = 8192  # so that they stay in the cache from one tree to the next
 
 @dataclass(frozen=True)
 class Forest:
-    """Leaf k's Nelson-Aalen increments are the entries of `hazard` that end at `leaf_end[k]`."""
+    """Leaf k's hazard increments are the entries of `hazard` that end at `leaf_end[k]`."""
 
     trees: Trees
     times: Floats

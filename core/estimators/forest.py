@@ -61,7 +61,7 @@ class SurvivalForest:
         )
 
         def grow(share: slice) -> Forest:
-            return _grow(records, binned, self._rules, self._seeds[share], times)
+            return grow_forest(records, binned, self._rules, self._seeds[share], times)
 
         parts = shares(self.n_estimators, 1 if self._threads == 1 else 2 * self._threads)
         self.forest_ = join_forests(on_threads(grow, parts, self._threads))
@@ -143,13 +143,18 @@ def follow_up_records(outcome: TimeToEvent, times: Floats) -> Integers:
     records = np.empty((len(time), 4), np.int32)
     records[:, growth.PATIENT] = np.r_[np.arange(len(outcome)), late]
     records[:, growth.TIME_RANK] = np.unique(time, return_inverse=True)[1]
-    records[:, growth.STEP] = np.where(time <= times[-1], np.searchsorted(times, time), -1)
+    records[:, growth.STEP] = steps_of(time, times)
     records[:, growth.KIND] = growth.ENTRY
     records[: len(outcome), growth.KIND] = np.where(outcome.event, growth.EVENT, growth.CENSORING)
     return records[np.argsort(-time, kind="stable")]
 
 
-def _grow(
+def steps_of(time: Floats, times: Floats) -> Integers:
+    """The first of `times` at or after each time; -1 if there is none."""
+    return np.where(time <= times[-1], np.searchsorted(times, time), -1)
+
+
+def grow_forest(
     records: Integers, binned: Binned, rules: growth.Rules, seeds: Integers, times: Floats
 ) -> Forest:
     patients = int((records[:, growth.KIND] != growth.ENTRY).sum())

@@ -10,6 +10,7 @@ Both split rules take the form (sum of left residuals)^2 / sum_j Y_Lj (Y_j - Y_L
 they differ only in how a node's table is filled, and share the pass that scores the cuts.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ TABLE_WIDTH = 8
 
 WITH_REPLACEMENT, WITHOUT_REPLACEMENT = range(2)
 LEAF = -1
+LEAST_SURVIVING = 1e-3  # of a Kaplan-Meier step, so that its hazard is finite
 
 
 class Rules(NamedTuple):
@@ -38,6 +40,8 @@ class Rules(NamedTuple):
     cuts: int
     leaf_patients: int
     leaf_events: int
+    random_cut: bool = False  # one allowed cut a variable, in place of the best of `cuts`
+    product_limit: bool = False  # leaves hold Kaplan-Meier curves, not Nelson-Aalen
 
 
 class Grown(NamedTuple):
@@ -125,7 +129,7 @@ def _grow_tree(
             )
         grown.column[node] = column
         if column == LEAF:
-            _add_leaf(records, members, table, node, grown)
+            _add_leaf(records, members, table, rules, node, grown)
             continue
         left, grown.threshold[node] = _partition(binned, column, cut, members, scratch.spare)
         child = grown.child[node] = grown.used[0]
@@ -223,7 +227,9 @@ def _best_split(
     patients: int,
     events: int,
 ) -> tuple[int, int]:
-    """The best column and cut among random candidates. A constant column is no candidate."""
+    """The best column and cut among random candidates. A constant column is no candidate,
+    nor is one that has no allowed cut to draw.
+    """
     best, best_column, best_cut = 0.0, LEAF, 0
     tried = 0
     for drawn in range(len(columns)):
@@ -233,19 +239,66 @@ def _best_split(
         low, high = fill_bins(bins, column, members, table)
         if low == high:
             continue
-        # Evenly spaced from a random start: every cut, if there are few enough.
-        spacing = max(1.0, (high - low) / rules.cuts)
-        start = low + spacing * np.random.random() if spacing > 1 else low
-        for first in range(0, min(rules.cuts, high - low), WIDTH):
-            cuts = (lane_numbers() + first) * spacing + start
-            statistic = score_cuts(table, len(members), cuts, rules, patients, events)
-            for lane in range(WIDTH):
-                if statistic[lane] > best:
-                    best, best_column, best_cut = statistic[lane], column, int(cuts[lane])
-        tried += 1
+        if rules.random_cut:
+            statistic, cut = _random_cut(table, len(members), low, high, rules, patients, events)
+        else:
+            statistic, cut = _best_cut(table, len(members), low, high, rules, patients, events)
+        if statistic > best:
+            best, best_column, best_cut = statistic, column, cut
+        tried += statistic >= 0
         if tried == rules.variables:
             break
     return best_column, best_cut
+
+
+@kernel
+def _spaced(low: int, high: int, cuts: int) -> tuple[float, float]:
+    """The first cut and the spacing: even from a random start, or every cut if there are few."""
+    spacing = max(1.0, (high - low) / cuts)
+    return low + spacing * np.random.random() if spacing > 1 else low, spacing
+
+
+@kernel
+def _best_cut(
+    table: Floats, count: int, low: int, high: int, rules: Rules, patients: int, events: int
+) -> tuple[float, int]:
+    best, best_cut = 0.0, 0
+    start, spacing = _spaced(low, high, rules.cuts)
+    for first in range(0, min(rules.cuts, high - low), WIDTH):
+        cuts = (lane_numbers() + first) * spacing + start
+        statistic = score_cuts(table, count, cuts, rules, patients, events)
+        for lane in range(WIDTH):
+            if statistic[lane] > best:
+                best, best_cut = statistic[lane], int(cuts[lane])
+    return best, best_cut
+
+
+@kernel
+def _random_cut(
+    table: Floats, count: int, low: int, high: int, rules: Rules, patients: int, events: int
+) -> tuple[float, int]:
+    """One of the cuts that leave enough on each side; its statistic is -1 if there is none.
+
+    Those cuts are one run of bins, so a pass that steps over the run has bracketed it.
+    """
+    while low < high:
+        start, spacing = _spaced(low, high, WIDTH)
+        cuts = lane_numbers() * spacing + start
+        statistic, left_fits, right_fits = _try_cuts(table, count, cuts, rules, patients, events)
+        first, stop = WIDTH, 0
+        for lane in range(WIDTH):
+            first -= int(left_fits[lane])
+            stop += int(right_fits[lane])
+        if first < stop:
+            lane = first + int(np.random.random() * (stop - first))
+            return statistic[lane], int(cuts[lane])
+        if first > stop:
+            break
+        if first > 0:
+            low = int(cuts[first - 1]) + 1
+        if stop < WIDTH:
+            high = min(high, int(cuts[stop]))
+    return -1.0, 0
 
 
 @kernel
@@ -263,6 +316,15 @@ def score_cuts(
     table: Floats, count: int, cuts: Any, rules: Rules, patients: int, events: int
 ) -> Any:
     """The squared statistic for sending bins up to each cut left; 0 if a leaf would be small."""
+    statistic, left_fits, right_fits = _try_cuts(table, count, cuts, rules, patients, events)
+    return statistic * left_fits * right_fits
+
+
+@kernel
+def _try_cuts(
+    table: Floats, count: int, cuts: Any, rules: Rules, patients: int, events: int
+) -> tuple[Any, Any, Any]:
+    """For each cut: the squared statistic, and whether each side is enough for a leaf."""
     at_risk = residual = variance = left_patients = left_events = lanes(0)
     for i in range(count):
         left = table[i, BIN] <= cuts
@@ -271,12 +333,11 @@ def score_cuts(
         variance += at_risk * (table[i, AT_RISK] - at_risk) * table[i, SPREAD]
         left_patients += left * table[i, IS_EXIT]
         left_events += left * table[i, IS_EVENT]
-    allowed = lanes(1e-9) <= variance
-    allowed *= rules.leaf_patients <= left_patients
-    allowed *= rules.leaf_patients <= patients - left_patients
-    allowed *= rules.leaf_events <= left_events
-    allowed *= rules.leaf_events <= events - left_events
-    return allowed * residual * residual / (variance + 1e-30)
+    left_fits = (rules.leaf_patients <= left_patients) * (rules.leaf_events <= left_events)
+    right_fits = rules.leaf_patients <= patients - left_patients
+    right_fits *= rules.leaf_events <= events - left_events
+    varies = lanes(1e-9) <= variance
+    return varies * residual * residual / (variance + 1e-30), left_fits, right_fits
 
 
 @kernel
@@ -303,8 +364,10 @@ def _partition(
 
 
 @kernel
-def _add_leaf(records: Integers, members: Integers, table: Floats, node: int, grown: Grown) -> None:
-    """Store the Nelson-Aalen increments, by rising time, at their steps of the shared grid."""
+def _add_leaf(
+    records: Integers, members: Integers, table: Floats, rules: Rules, node: int, grown: Grown
+) -> None:
+    """Store the hazard's increments, by rising time, at their steps of the shared grid."""
     leaf, first = grown.used[1], grown.used[2]
     end = first
     for i in range(len(members) - 1, -1, -1):
@@ -313,6 +376,9 @@ def _add_leaf(records: Integers, members: Integers, table: Floats, node: int, gr
             if end == first or grown.step[end - 1] != step:
                 grown.step[end], grown.hazard[end] = step, 0.0
                 end += 1
-            grown.hazard[end - 1] += table[i, HAZARD]
+            hazard = table[i, HAZARD]
+            if rules.product_limit:
+                hazard = -math.log(max(1.0 - hazard, LEAST_SURVIVING))
+            grown.hazard[end - 1] += hazard
     grown.child[node], grown.threshold[node], grown.leaf_end[leaf] = leaf, 0.0, end
     grown.used[1], grown.used[2] = leaf + 1, end

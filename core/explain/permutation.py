@@ -10,6 +10,8 @@ from core.estimators.compiled import kernel
 from core.estimators.forest import SurvivalForest
 from core.validate.performance import Performance, Predictions, measure
 
+COIN = -1  # in place of the patient who lends their value
+
 
 @dataclass(frozen=True)
 class Shuffled:
@@ -37,9 +39,18 @@ def concordance(
 
 
 def shuffle_out_of_bag(
-    forest: SurvivalForest, design: Floats, outcome: TimeToEvent, variable: Integers, seed: int
+    forest: SurvivalForest,
+    design: Floats,
+    outcome: TimeToEvent,
+    variable: Integers,
+    seed: int,
+    *,
+    random_branch: bool = False,
 ) -> Shuffled:
-    """Column k belongs to `variable[k]`. Each tree shuffles among the patients it left out."""
+    """Column k belongs to `variable[k]`. Each tree shuffles among the patients it left out.
+
+    With `random_branch`, a coin is tossed at each of the variable's splits instead.
+    """
     trees, leaf_value = forest.forest_.trees, forest.forest_.mortality().value
     rows = np.ascontiguousarray(design, float)
     intact, counts = np.zeros((2, len(rows)))
@@ -52,7 +63,15 @@ def shuffle_out_of_bag(
             trees.child,
         )
         _shuffle(
-            *nodes, leaf_value, rows, variable, left_out, (seed + first) % 2**32, intact, changes
+            *nodes,
+            leaf_value,
+            rows,
+            variable,
+            left_out,
+            (seed + first) % 2**32,
+            random_branch,
+            intact,
+            changes,
         )
         counts += left_out.sum(axis=0)
     scored = counts > 0
@@ -71,6 +90,7 @@ def _shuffle(
     variable: Integers,
     left_out: Flags,
     seed: int,
+    random_branch: bool,
     intact: Floats,
     changes: Floats,
 ) -> None:
@@ -86,7 +106,7 @@ def _shuffle(
                 patients[place] = row
                 count += 1
         for k in range(count):
-            row, donor = patients[k], patients[(k + 1) % count]
+            row, donor = patients[k], COIN if random_branch else patients[(k + 1) % count]
             own = leaf_value[
                 _leaf(roots[tree], column, threshold, child, rows, variable, row, row, -1)
             ]
@@ -117,5 +137,8 @@ def _leaf(
 ) -> int:
     while column[node] >= 0:
         whose = donor if variable[column[node]] == swapped else row
-        node = child[node] + (rows[whose, column[node]] > threshold[node])
+        if whose == COIN:
+            node = child[node] + (np.random.random() < 0.5)
+        else:
+            node = child[node] + (rows[whose, column[node]] > threshold[node])
     return child[node]

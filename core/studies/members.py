@@ -12,6 +12,7 @@ from core.learners.ensemble import (
     forest_method,
     svm_method,
 )
+from core.learners.imputed import IMPUTED_TREES
 from core.study import Setting
 
 LEARNER = Setting(
@@ -23,6 +24,7 @@ LEARNER = Setting(
         "ensemble": "Ensemble of three",
         "elastic-net": "Elastic-net Cox regression",
         "forest": "Survival forest",
+        "imputed-trees": "Imputed trees",
         "network": "Survival network",
         "svm": "Survival SVM",
         "cox": "Plain Cox regression",
@@ -82,6 +84,7 @@ def ensemble_learner(settings: dict[str, str]) -> EnsembleLearner:
         "ensemble": (ELASTIC_NET, forest(settings), NETWORK),
         "elastic-net": (ELASTIC_NET,),
         "forest": (forest(settings),),
+        "imputed-trees": (IMPUTED_TREES,),
         "network": (NETWORK,),
         "svm": (svm_method(cast(Kernel, settings["kernel"])),),
         "cox": (PLAIN_COX,),
