@@ -60,9 +60,13 @@ def heart_attack() -> pd.DataFrame:
     )
 
 
+def from_r(name: str) -> pd.DataFrame:
+    export = ["Rscript", "-e", f"write.csv(survival::{name})"]
+    return pd.read_csv(io.BytesIO(subprocess.run(export, capture_output=True, check=True).stdout))
+
+
 def liver_visits() -> pd.DataFrame:
-    export = ["Rscript", "-e", "write.csv(survival::pbcseq)"]
-    visits = pd.read_csv(io.BytesIO(subprocess.run(export, capture_output=True, check=True).stdout))
+    visits = from_r("pbcseq")
     return pd.DataFrame(
         {
             "Patient": visits["id"],
@@ -79,6 +83,34 @@ def liver_visits() -> pd.DataFrame:
     )
 
 
+def colon_cancer() -> pd.DataFrame:
+    rows = from_r("colon").set_index("id")
+    recurrence, death = (rows[rows["etype"] == kind] for kind in (1, 2))
+    answers = {0: "No", 1: "Yes"}
+    treatments = {
+        "Obs": "Observation",
+        "Lev": "Levamisole",
+        "Lev+5FU": "Levamisole and fluorouracil",
+    }
+    depths = {1: "Submucosa", 2: "Muscle", 3: "Serosa", 4: "Nearby organs"}
+    return pd.DataFrame(
+        {
+            "Patient": death.index,
+            "Years to recurrence": (recurrence["time"] / 365.25).round(3),
+            "Recurrence": recurrence["status"].map(answers),
+            "Years to death": (death["time"] / 365.25).round(3),
+            "Died": death["status"].map(answers),
+            "Age (years)": death["age"],
+            "Sex": death["sex"].map({0: "Female", 1: "Male"}),
+            "Treatment after surgery": death["rx"].map(treatments),
+            "Positive nodes": death["nodes"].astype("Int64"),
+            "Depth of invasion": death["extent"].map(depths),
+            "Differentiation": death["differ"].map({1: "Well", 2: "Moderate", 3: "Poor"}),
+            "Bowel obstruction": death["obstruct"].map(answers),
+        }
+    )
+
+
 if __name__ == "__main__":
-    for cohort in (breast_cancer, heart_attack, liver_visits):
+    for cohort in (breast_cancer, heart_attack, liver_visits, colon_cancer):
         cohort().to_csv(EXAMPLES / f"{cohort.__name__}.csv", index=False, lineterminator="\n")
