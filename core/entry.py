@@ -19,6 +19,8 @@ def read_entry(variable: Variable, text: str) -> float:
     if typed in levels:  # before "unknown", which may be a level that the model has learned
         return float(levels.index(typed))
     if typed == UNKNOWN:
+        if variable.required:
+            raise refusal("This must be known.", column=variable.name)
         return math.nan
     if levels:
         raise refusal(*unseen_level(variable, text.strip()), column=variable.name)

@@ -27,6 +27,7 @@ class Variable:
     whole: bool = False  # every training value was a whole number
     marker: str = ""  # the repeated measurement of which this is a summary, if it is one
     summary: str = ""
+    required: bool = False  # "unknown" is no answer
 
     @property
     def column(self) -> str:

@@ -4,22 +4,22 @@ import string
 from dataclasses import replace
 
 from core.entry import problem_with
-from core.prediction import VisitsAsked
+from core.prediction import Form
 from core.problems import Problem
 from core.schema import Schema, Variable
 from core.visit_entry import VisitTable
 
 # The whole table is one question. No column's name ends in a space, so this one is its own.
-VISITS = Variable("Visits ", "Visits")
+VISITS = Variable("Visits ", "Visits", required=True)
 _MORE_DIGITS = [digit * count for digit in string.digits for count in (1, 2, 3)]
 
 
 class Answers:
-    def __init__(self, schema: Schema, visits: VisitsAsked | None = None) -> None:
-        self.schema, self.visits = schema, visits
-        asked = (*schema.variables, *([VISITS] if visits else []))
+    def __init__(self, schema: Schema, form: Form | None = None) -> None:
+        self.schema, self.form, self.visits = schema, form, form.visits if form else None
+        asked = (*schema.variables, *([VISITS] if self.visits else []))
         self.variables = {variable.name: variable for variable in asked}
-        self.entries: dict[str, str] = {}
+        self.entries: dict[str, str] = dict(form.defaults) if form else {}
         self.problems: dict[str, Problem] = {}
         self.typing: str | None = None  # the variable whose entry is not to be judged yet
 
@@ -47,7 +47,7 @@ class Answers:
 
     @property
     def for_model(self) -> dict[str, str]:
-        entries = dict(self.entries)
+        entries = {name: text for name, text in self.entries.items() if name not in self.skipped}
         if self.visits:
             entries |= VisitTable.of_text(self.visits, entries.pop(VISITS.name)).entries()
         return entries
@@ -60,16 +60,24 @@ class Answers:
         return worst and replace(worst, column=name)
 
     @property
+    def skipped(self) -> set[str]:
+        """The questions that another's answer makes needless, or may yet."""
+        rules = self.form.skipped.items() if self.form else ()
+        return {name for name, (other, its) in rules if self.entries.get(other, its) == its}
+
+    @property
     def unanswered(self) -> list[Variable]:
-        return [variable for name, variable in self.variables.items() if name not in self.entries]
+        done = self.entries.keys() | self.skipped
+        return [variable for name, variable in self.variables.items() if name not in done]
 
     @property
     def errors(self) -> list[Problem]:
-        return [problem for problem in self.problems.values() if problem.severity == "error"]
+        found = (problem for name, problem in self.problems.items() if name not in self.skipped)
+        return [problem for problem in found if problem.severity == "error"]
 
     @property
     def complete(self) -> bool:
-        return len(self.entries) == len(self.variables) and not (self.errors or self.typing)
+        return not (self.unanswered or self.errors or self.typing)
 
 
 def half_typed(variable: Variable, text: str) -> bool:

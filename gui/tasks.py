@@ -41,19 +41,23 @@ def setup(store: Path, listing: Listing) -> tuple[Setup, Source]:
 
 
 def form(store: Path, listing: Listing) -> Form:
-    from core import assess
+    from core import assess, assess_states
 
-    return assess.form(_model(store, listing))
+    model = _model(store, listing)
+    return (assess_states if model.setup.progression else assess).form(model)
 
 
 def result(
     store: Path, listing: Listing, entries: dict[str, str], horizon: float | None
 ) -> tuple[Block, ...]:
-    from core.assess import assess
+    from core import assess, assess_states
     from core.report.patient import patient_result
+    from core.report.patient_states import course_result
 
     model = _model(store, listing)
-    return patient_result(model, assess(model, entries, horizon))
+    if model.setup.progression:
+        return course_result(assess_states.assess(model, entries, horizon))
+    return patient_result(model, assess.assess(model, entries, horizon))
 
 
 def warm_up(store: Path, listing: Listing) -> None:

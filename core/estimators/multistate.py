@@ -56,9 +56,15 @@ class Multistate:
         self, arrow: int, design: Floats, times: Floats, entered: float | Floats = 0.0
     ) -> Floats:
         """Rows x times, on the arrow's own clock."""
-        if self.clock == "entry" and self.diagram.arrows[arrow][0]:
-            design = np.c_[design, np.broadcast_to(entered, len(design))]
-        return -np.log1p(-self.hazards[arrow].risk(design, times).clip(max=CERTAIN))
+        risk = self.hazards[arrow].risk(self.columns_for(arrow, design, entered), times)
+        return -np.log1p(-risk.clip(max=CERTAIN))
+
+    def columns_for(self, arrow: int, design: Floats, entered: float | Floats) -> Floats:
+        """Under the "entry" clock, the time of entering is a last column, scaled like the rest."""
+        if self.clock != "entry" or not self.diagram.arrows[arrow][0]:
+            return design
+        scaled = np.interp(entered, self.entries, np.linspace(-1.5, 1.5, len(self.entries)))
+        return np.c_[design, np.broadcast_to(scaled, len(design))].astype(design.dtype)
 
     def net_risk(self, arrow: int, design: Floats, entered: Floats, stays: Floats) -> Floats:
         """Rows x stays: the chance of this move after entering, were it the only way out."""

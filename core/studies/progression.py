@@ -1,26 +1,46 @@
 """How will the disease move between stages?"""
 
-from core.report import cohort_tab, explanation_tab, performance_tab
+from dataclasses import replace
+from typing import cast
+
+from core.estimators.multistate import Clock
+from core.learners.imputed import IMPUTED_TREES
+from core.learners.progression import FOREST, LASSO, ProgressionLearner
+from core.report import cohort_tab, explanation_tab, performance_tab, state_tabs, transition_tabs
 from core.studies import members
-from core.studies.definition import Study
+from core.studies.definition import Choices, Study
 from core.studies.progression_example import EXAMPLE
 from core.study import Question, Setting
 
+LEARNERS = {"imputed-trees": IMPUTED_TREES, "forest": FOREST, "lasso": LASSO}
 SETTINGS = (
     Setting(
         "clock",
         "Clock",
         "What the chance of leaving a state depends on, besides the predictors.",
-        "reset",
+        "entry",
         {
-            "reset": "Time in that state",
-            "forward": "Time since the start (Markov)",
             "entry": "Time in that state, and when it was entered",
+            "reset": "Time in that state alone",
+            "forward": "Time since the start alone (Markov)",
         },
         advanced=False,
     ),
-    *members.SETTINGS,
+    replace(
+        members.LEARNER,
+        help="All three are compared, whichever makes the model.",
+        choices={"ensemble": "Ensemble of three"} | {k: each.title for k, each in LEARNERS.items()},
+    ),
+    *(each for each in members.SETTINGS if each.name == "gaps"),
 )
+
+
+def _learner(choices: Choices) -> ProgressionLearner:
+    settings, compared = choices.settings, tuple(LEARNERS.values())
+    chosen = compared if settings["learner"] == "ensemble" else (LEARNERS[settings["learner"]],)
+    clock = cast(Clock, settings["clock"])
+    return ProgressionLearner(compared, chosen, clock, settings["gaps"] == "estimate")
+
 
 STUDY = Study(
     Question(
@@ -33,7 +53,15 @@ STUDY = Study(
         example=EXAMPLE,
         takes_states=True,
     ),
-    lambda choices: members.ensemble_learner(choices.settings),
-    analyses=(performance_tab.overview, performance_tab.performance, cohort_tab.cohort),
+    _learner,
+    analyses=(
+        state_tabs.overview,
+        state_tabs.states,
+        transition_tabs.by_transition,
+        performance_tab.overview,
+        performance_tab.performance,
+        explanation_tab.importance,
+        cohort_tab.cohort,
+    ),
     findings=(explanation_tab.individuals,),
 )

@@ -100,7 +100,7 @@ class PatientPage(QWidget):
         self._form = form
         self.chooser.show_model(listing, form)
         self._offer_horizons(form.horizons)
-        self.form.ask(form.schema, entries, form.visits)
+        self.form.ask(form.schema, entries, form)
         if not self.form.answers.complete:
             self._warming = self._shelf.ask(tasks.warm_up, listing)
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from core.entry import UNKNOWN
-from core.prediction import VisitsAsked
+from core.prediction import Form
 from core.schema import Schema, Variable
 from gui.answers import VISITS, Answers
 from gui.steps import Steps
@@ -38,21 +38,20 @@ class PatientForm(QWidget):
         self._pager = self._make_pager()
         self.setLayout(column(self._area, self._pager, spacing=0))
         self.setAccessibleName("Patient's details")
+        self.changed.connect(self._hide_skipped)
 
     @property
     def building(self) -> bool:
         return self._steps.busy
 
-    def ask(
-        self, schema: Schema, entries: dict[str, str], visits: VisitsAsked | None = None
-    ) -> None:
-        self.answers = Answers(schema, visits)
+    def ask(self, schema: Schema, entries: dict[str, str], form: Form | None = None) -> None:
+        self.answers = Answers(schema, form)
         self.answers.enter_all(entries)
         self._show_page(0)
         self.changed.emit()
 
     def start_afresh(self) -> None:
-        self.answers = Answers(self.answers.schema, self.answers.visits)
+        self.answers = Answers(self.answers.schema, self.answers.form)
         for field in self.fields.values():
             self._show_answer(field)
         self.changed.emit()
@@ -109,7 +108,7 @@ class PatientForm(QWidget):
             self._show_answer(field)
             field.entered.connect(partial(self._entered, variable.name))
             field.passed.connect(partial(self._pass_on, variable.name))
-            field.show()
+            field.setVisible(variable.name not in self.answers.skipped)
             yield
         if self._wanted is not None:
             self.go_to(self._wanted)
@@ -124,15 +123,19 @@ class PatientForm(QWidget):
             self.fields[name].show_problem(self.answers.problems.get(name))
             self.changed.emit()
 
+    def _hide_skipped(self) -> None:
+        for name in self.fields.keys() & (self.answers.form.skipped if self.answers.form else ()):
+            self.fields[name].setVisible(name not in self.answers.skipped)
+
     def _pass_on(self, name: str) -> None:
-        names = list(self.answers.variables)
+        names = [each for each in self.answers.variables if each not in self.answers.skipped]
         later = names[names.index(name) + 1 :] or [each.name for each in self.answers.unanswered]
         if later:
             self.go_to(later[0])
 
     def _answer_the_rest(self) -> None:
         for variable in self.answers.unanswered:
-            if variable is not VISITS:
+            if not variable.required:
                 self.answers.enter(variable.name, UNKNOWN)
         for field in self.fields.values():
             self._show_answer(field)

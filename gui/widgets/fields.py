@@ -39,6 +39,8 @@ class Field(QWidget):
         self.unknown.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.unknown.setProperty("quiet", True)
         self.unknown.clicked.connect(self._toggle_unknown)
+        if variable.required:
+            self.unknown.hide()
         self.message = any_width(label(role="small"))
         self.message.hide()
         words = [label(variable.label), *([label(hint, "small")] if hint else [])]

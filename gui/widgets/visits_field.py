@@ -156,7 +156,6 @@ class VisitsField(Field):
             "dates, and leave empty what was not measured."
         )
         super().__init__(VISITS, answer, hint, beside=False)
-        self.unknown.hide()
         self.view.paste_wanted.connect(self._paste)
         self.view.visits.edited.connect(self._edited)
         self.view.editing.connect(lambda on: self.entered.emit(self._table.text, not on))

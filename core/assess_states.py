@@ -1,0 +1,148 @@
+"""A progression model applied to a patient in any state, or to a list of them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from core import assess as assessing
+from core.arrays import Floats
+from core.cohort import PatientList
+from core.entry import read_entry
+from core.estimators.multistate import ROWS_AT_ONCE, Multistate
+from core.model import TrainedModel
+from core.prediction import Form
+from core.problems import refusal
+from core.progress import Meter
+from core.report.patient_states import Course
+from core.report.wording import duration, rounded_down
+from core.schema import Schema, Variable
+from core.states import Standing
+
+# No column's name ends in a space, so these are the form's own.
+STATE, NOW, STAY, TARGET = "State ", "Time since the start ", "Time in the state ", "Reaching "
+
+
+def form(model: TrainedModel) -> Form:
+    """Where the patient stands, the predictors, and the state to explain."""
+    usual, asked = assessing.form(model), _questions(model)
+    diagram = _members(model)[0].diagram
+    variables = (asked[STATE], asked[NOW], asked[STAY], *usual.schema.variables, asked[TARGET])
+    return replace(
+        usual,
+        schema=Schema(variables),
+        defaults={TARGET: diagram.states[-1]},
+        skipped={STAY: (STATE, diagram.states[0])},
+    )
+
+
+def assess(model: TrainedModel, entries: dict[str, str], horizon: float | None = None) -> Course:
+    """By default for a patient at the start, and of reaching the last state."""
+    standing, target = _situation(model, entries)
+    horizon = model.horizons[0] if horizon is None else horizon
+    situated = _situated(model, standing, target, horizon)
+    own = {name: text for name, text in entries.items() if name not in (STATE, NOW, STAY, TARGET)}
+    reaching = assessing.assess(situated, own, horizon)
+    values = np.array([list(reaching.values.values())])
+    # Through every knot, so that the area under a state's curve is exact.
+    knots = _members(model)[0].times
+    times = np.union1d(reaching.curve.times, knots[knots < situated.longest_horizon])
+    chances = _chances(situated, values, times)[0]
+    diagram = _members(model)[0].diagram
+    return Course(situated, diagram, standing, target, reaching, times, chances)
+
+
+def score_list(
+    model: TrainedModel, patients: PatientList, explain: bool, meter: Meter
+) -> tuple[list[str], Iterator[list[assessing.Cell]]]:
+    """As `assess.score_list`, with each state's chance in place of the risks."""
+    columns, rows = assessing.score_list(model, patients, explain, meter)
+    states, after = _members(model)[0].diagram.states, 1 + len(model.horizons)
+    own = [f"{state}_{typed}" for typed in model.setup.horizons for state in states]
+    times = np.unique(model.horizons)
+
+    def chances() -> Iterator[list[float]]:
+        for first in range(0, len(patients.values), ROWS_AT_ONCE):
+            some = _chances(model, patients.values[first : first + ROWS_AT_ONCE], times)
+            yield from some[:, times.searchsorted(model.horizons)].reshape(len(some), -1).tolist()
+
+    merged = (
+        [row[0], *([None] * len(own) if row[1] is None else cells), *row[after:]]
+        for row, cells in zip(rows, chances(), strict=True)
+    )
+    return [columns[0], *own, *columns[after:]], merged
+
+
+def _members(model: TrainedModel) -> tuple[Multistate, ...]:
+    return cast(tuple[Multistate, ...], model.predictor.ensemble.members)
+
+
+def _chances(model: TrainedModel, values: Floats, times: Floats) -> Floats:
+    design = model.predictor.blueprint.design(values)
+    return np.mean([one.occupation(design, times) for one in _members(model)], axis=0)
+
+
+def _questions(model: TrainedModel) -> dict[str, Variable]:
+    diagram, unit = _members(model)[0].diagram, model.setup.outcome.time_unit or ""
+    passing = tuple(name for at, name in enumerate(diagram.states) if at not in diagram.final)
+    questions = (
+        Variable(STATE, "Current state", levels=passing),
+        Variable(NOW, "Time since follow-up began", unit),
+        Variable(STAY, "Time since entering this state", unit),
+        Variable(TARGET, "Explain the chance of reaching", levels=diagram.states[1:]),
+    )
+    return {each.name: replace(each, required=True) for each in questions}
+
+
+def _situation(model: TrainedModel, entries: dict[str, str]) -> tuple[Standing, int]:
+    diagram, asked = _members(model)[0].diagram, _questions(model)
+    usual = {STATE: diagram.states[0], TARGET: diagram.states[-1]}
+
+    def answer(name: str, default: str = "unknown") -> float:
+        value = read_entry(asked[name], entries.get(name, usual.get(name, default)))
+        if value < 0:
+            raise refusal("This cannot be negative.", column=asked[name].label)
+        return value
+
+    state, target = diagram.states.index(asked[STATE].show(answer(STATE))), int(answer(TARGET)) + 1
+    now = answer(NOW, "unknown" if state else "0")
+    stay = answer(STAY) if state else now
+    if stay > now:
+        message = "The time in this state is longer than the time since follow-up began."
+        raise refusal(message, "Check both.", column=asked[STAY].label)
+    if target not in diagram.after(state):
+        later = ", ".join(f'"{diagram.states[each]}"' for each in diagram.after(state))
+        message = f'"{diagram.states[target]}" does not follow "{diagram.states[state]}".'
+        raise refusal(message, f"Choose one of {later}.", column=asked[TARGET].label)
+    return Standing(state, now - stay, now), target
+
+
+def _situated(model: TrainedModel, standing: Standing, target: int, horizon: float) -> TrainedModel:
+    """The model whose risk is this patient's of reaching the target, counted from now."""
+    member, setup = _members(model)[0], model.setup
+    room = model.longest_horizon - standing.now
+    if standing != Standing():
+        elapsed = standing.now - (0 if member.clock == "forward" else standing.entered)
+        room = min(room, member.followed[standing.state] - elapsed)
+        if horizon > room:
+            message = (
+                "Too few training patients in this state were followed for another "
+                f"{duration(horizon, setup)} from this point."
+            )
+            longest = (
+                f"The longest supported is {duration(rounded_down(room), setup)}."
+                if room > 0
+                else ""
+            )
+            raise refusal(message, longest, field="horizons")
+    times = np.union1d(model.times[model.times < room], [room])
+    return replace(
+        model,
+        setup=replace(setup, event_phrase=f'reached "{member.diagram.states[target]}"'),
+        predictor=model.predictor.asked(standing, (target,)),
+        refits=tuple(each.asked(standing, (target,)) for each in model.refits),
+        first_event=0.0,
+        times=times,
+        cohort_risk=np.interp(times, model.times, model.cohort_risk),
+    )
