@@ -66,6 +66,8 @@ def assess(
         "filled_in": filled,
         "cautions": cautions,
     }
+    if result.competing_risk is not None:
+        answer["competing_risk"] = result.competing_risk
     if score := model.score:
         (least,), (most,) = score.totals(result.given[None])
         groups = score.groups[score.group_of(least) : score.group_of(most) + 1]

@@ -7,6 +7,7 @@ import numpy as np
 from core.arrays import Flags, Floats
 from core.cohort import PatientList
 from core.entry import UNKNOWN, range_caution, read_entry, read_visits
+from core.estimators.competing import competing_side
 from core.estimators.compiled import cores, on_threads, shares
 from core.explain.shap_values import shap_values
 from core.learners.refits import risk_range
@@ -66,7 +67,7 @@ def assess(
         *risk_range(risks, model.refits, design, times, _if_known(model, given, times)),
     )
     shap = shap_values(model.predictor, values, model.background, horizon)[0]
-    names = model.schema.names
+    names, competing = model.schema.names, _competing(model, values, times, risks)
     return Assessment(
         horizon=horizon,
         risk=float(risk[at]),
@@ -79,7 +80,15 @@ def assess(
         unknown=tuple(name for name, gap in zip(names, np.isnan(given[0]), strict=True) if gap),
         cautions=(*cautions, *_cautions(model.schema, given[0])),
         visits=visits,
+        competing=None if competing is None else competing[0],
     )
+
+
+def _competing(model: TrainedModel, values: Floats, times: Floats, risk: Floats) -> Floats | None:
+    """Recalibration fits the two events apart, so their sum is held to one."""
+    if not model.setup.outcome.competing or not (side := competing_side(model.predictor.ensemble)):
+        return None
+    return np.minimum(side.risk(model.predictor.blueprint.design(values), times), 1 - risk)
 
 
 def _if_known(model: TrainedModel, given: Floats, times: Floats) -> Floats | None:
@@ -111,6 +120,9 @@ def score_list(
 ) -> tuple[list[str], Iterator[list[Cell]]]:
     """The columns and rows of the results, in the list's order, made a share at a time."""
     columns = [f"risk_{typed}" for typed in model.setup.horizons]
+    if model.setup.outcome.competing:
+        columns += [f"competing_{typed}" for typed in model.setup.horizons]
+    risks = len(columns)
     columns += ["points", "group"] if model.score else []
     if explain:
         columns += ["shap_baseline", *(f"shap_{name}" for name in model.schema.names)]
@@ -123,7 +135,7 @@ def score_list(
             numbers = _numbers(model, given, explain).tolist()
             notes = _notes(model, given)
             if model.score:
-                _add_points(model.score, given, len(model.horizons), numbers, notes)
+                _add_points(model.score, given, risks, numbers, notes)
             for place, note, cells in zip(range(count)[share], notes, numbers, strict=True):
                 note = patients.refused.get(place, note)
                 scored = place not in patients.refused and note != TOO_LITTLE
@@ -136,8 +148,14 @@ def score_list(
 def _numbers(model: TrainedModel, given: Floats, explain: bool) -> Floats:
     times, threads = np.unique(model.horizons), cores()
     parts = shares(len(given), threads)
-    risks = on_threads(lambda rows: model.predictor.risk(given[rows], times), parts, threads)
-    risk = np.concatenate(risks)[:, np.searchsorted(times, model.horizons)]
+    places = np.searchsorted(times, model.horizons)
+
+    def risks(rows: slice) -> Floats:
+        own = model.predictor.risk(given[rows], times)
+        both = (own, _competing(model, given[rows], times, own))
+        return np.hstack([each[:, places] for each in both if each is not None])
+
+    risk = np.concatenate(on_threads(risks, parts, threads))
     if not explain:
         return risk
     shap = shap_values(model.predictor, given, model.background, model.horizons[0], threads)

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from core.blocks import Block, Section, Text
 from core.cohort import Cohort, PatientFlow
 from core.estimators.kaplan_meier import first_event, longest_horizon
-from core.learners.judging import scoring_times
+from core.learners.judging import risks_for, scoring_times
 from core.learners.learner import Work
 from core.learners.recalibration import Recalibration
 from core.model import Examination, ExternalValidation, TrainedModel, Training, Validation
@@ -48,6 +48,9 @@ def validate_on_file(
 ) -> Examination:
     """`setup` is the model's own, changed where this file is read or coded differently."""
     model, name = training.model, Path(source.path).name
+    if recalibrate_as is not None and model.setup.progression:
+        message = "A model of progression through states cannot be recalibrated."
+        raise refusal(message, "Validate it, or train a new one here.", field="recalibrate")
     reading, judging, refitting = Meter(progress).split(0.2, 1, 2 if recalibrate_as else 0)
     reading.begin("Reading the file")
     whole = _matched(model, read_table(source, setup.reading), setup)
@@ -109,6 +112,7 @@ def _matched(
     if states := model.setup.progression:
         setup = replace(setup, progression=on_diagram(states, setup.progression))
     cohort, flow, problems = match_cohort(table, model.schema, replace(setup, outcome=follow_up))
+    problems = (*problems, *_competing_caution(model, cohort))
     if factor == 1:
         return cohort, flow, problems
     old = cohort.outcome
@@ -121,8 +125,23 @@ def _matched(
     if histories := old.histories:
         reached = (histories.reached * factor).round(9)
         outcome = replace(outcome, histories=replace(histories, reached=reached))
+    if histories := old.histories:
+        reached = (histories.reached * factor).round(9)
+        outcome = replace(outcome, histories=replace(histories, reached=reached))
     note = Problem("note", f"Follow-up was converted from {unit} to {trained.time_unit}.")
     return replace(cohort, outcome=outcome), flow, (*problems, note)
+
+
+def _competing_caution(model: TrainedModel, cohort: Cohort) -> tuple[Problem, ...]:
+    if bool(model.setup.outcome.competing) == bool(cohort.outcome.competing_events):
+        return ()
+    message = (
+        "The model allows for a competing event, and no patient here had one. If any is counted "
+        "as censored, the observed risks are too high."
+        if model.setup.outcome.competing
+        else "The model was trained without a competing event, and is judged here with one."
+    )
+    return (Problem("caution", message),)
 
 
 def frozen_scores(model: TrainedModel, cohort: Cohort, work: Work) -> Scored:
@@ -130,7 +149,7 @@ def frozen_scores(model: TrainedModel, cohort: Cohort, work: Work) -> Scored:
     cohort = replace(cohort, outcome=cohort.outcome.stopped_at(model.longest_horizon))
     times = scoring_times(cohort, model.horizons)
     return Scored(
-        model.setup, cohort, [Predictions(times, model.predictor.risk(cohort.values, times))], work
+        model.setup, cohort, [Predictions(times, risks_for(model.predictor, cohort, times))], work
     )
 
 
@@ -193,7 +212,9 @@ def _unseen(
         return cohort, flow, problems
     excluded = flow.excluded | {SEEN: int(seen.sum())}
     note = Problem("caution", f"Left out: {seen.sum():,} patients on whom the model was trained.")
-    flow = PatientFlow(flow.rows, excluded, len(cohort), cohort.outcome.events)
+    flow = PatientFlow(
+        flow.rows, excluded, len(cohort), cohort.outcome.events, cohort.outcome.competing_events
+    )
     return cohort, flow, (*problems, note)
 
 

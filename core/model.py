@@ -51,7 +51,7 @@ class TrainedModel:
     horizons: tuple[float, ...]
     first_event: float  # no risk is given for an earlier time
     times: Floats  # from zero to the longest supported horizon, for curves
-    cohort_risk: Floats  # Kaplan-Meier, at `times`
+    cohort_risk: Floats  # the observed cumulative incidence, at `times`
     validation: Validation
     software: dict[str, str]
     score: PointsScore | None = None

@@ -13,7 +13,8 @@ from core.blocks import Section
 from core.cohort import Cohort
 from core.entry import read_number
 from core.estimators.compiled import cores
-from core.estimators.kaplan_meier import first_event, kaplan_meier, longest_horizon
+from core.estimators.incidence import spared
+from core.estimators.kaplan_meier import first_event, longest_horizon
 from core.explain.background import synthetic_background
 from core.explain.importance import explain_cohort
 from core.learners.judging import Judged, fit_and_judge
@@ -156,7 +157,7 @@ def _finish(
         horizons=work.horizons,
         first_event=first_event(seen.outcome),
         times=times,
-        cohort_risk=1 - kaplan_meier(seen.outcome).at(times),
+        cohort_risk=1 - spared(seen.outcome).at(times),
         validation=Validation(plan.status, plan.description, len(judges), judges.events, estimates),
         software=_software(),
     )

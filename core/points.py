@@ -40,7 +40,7 @@ class Item:
 
 @dataclass(frozen=True)
 class GroupRisk:
-    """What happened to the patients placed in one group: Kaplan-Meier, at a model's `times`."""
+    """What happened to the patients placed in one group: their incidence, at a model's `times`."""
 
     patients: int
     risk: Floats  # NaN past the group's follow-up
@@ -52,7 +52,7 @@ class GroupRisk:
 class PointsScore:
     items: tuple[Item, ...]  # one for each variable of the model's schema
     cut_offs: tuple[int, ...]  # a total above a cut-off is in the next group
-    # Cox regression on the total, by which the score's own risks are judged
+    # Cox or Fine-Gray regression on the total, by which the score's own risks are judged
     slope: float
     times: Floats
     baseline: Floats

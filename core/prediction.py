@@ -43,6 +43,13 @@ class Assessment:
     unknown: tuple[str, ...]
     cautions: tuple[Problem, ...]
     visits: dict[str, tuple[tuple[float, float], ...]]  # by marker: the times and values used
+    competing: Floats | None = None  # the competing event's risk, at the curve's times
+
+    @property
+    def competing_risk(self) -> float | None:
+        if self.competing is None:
+            return None
+        return float(self.competing[self.curve.times.searchsorted(self.horizon)])
 
     @property
     def given(self) -> Floats:

@@ -17,11 +17,15 @@ class Ranker(Protocol):
 
 @dataclass(frozen=True)
 class Recalibrated:
-    """`local` is a Cox model on one column: the original's log cumulative hazard at `horizon`."""
+    """`local` is a Cox model on one column: the original's log cumulative hazard at `horizon`.
+
+    With a competing event it is a Fine-Gray model, and `competing` is the same for that event.
+    """
 
     original: Ranker
     horizon: float
     local: HazardModel
+    competing: "Recalibrated | None" = None
 
     def risk(self, design: Floats, times: Floats) -> Floats:
         return self.local.risk(prognostic_index(self.original, design, self.horizon), times)

@@ -7,10 +7,8 @@ import numpy as np
 
 from core.arrays import Floats, Integers
 from core.cohort import TimeToEvent
-from core.estimators.cox import fit_cox
-from core.estimators.kaplan_meier import step_values
-from core.estimators.logrank import logrank
-from core.estimators.partial_likelihood import RiskSets
+from core.estimators.fine_gray import rising_line
+from core.estimators.incidence import compare_groups
 from core.points import Item, PointsScore, total_range
 from core.schema import Variable
 from core.validate.curves import roc_curve
@@ -56,8 +54,7 @@ def complete_score(
 ) -> PointsScore:
     """Add the cut-offs, unless they are given, and the risk that goes with each total."""
     totals = total_range(items, values)[0]
-    slope = max(0.0, float(fit_cox(totals[:, None] * 1.0, outcome, ridge=1e-3).coefficients[0]))
-    baseline = step_values(*RiskSets(outcome).baseline(slope * totals), times)
+    slope, baseline = rising_line(totals * 1.0, outcome, times)
     cut_offs = cut_offs or (_three_groups(totals, outcome) if groups == 3 else ())
     return PointsScore(
         items, cut_offs or _two_groups(totals, outcome, horizon), slope, times, baseline
@@ -77,12 +74,12 @@ def _two_groups(totals: Integers, outcome: TimeToEvent, horizon: float) -> tuple
 
 
 def _three_groups(totals: Integers, outcome: TimeToEvent) -> tuple[int, ...]:
-    """The pair with the largest log-rank statistic, among those that leave no group thin."""
+    """The pair with the largest log-rank or Gray statistic, of those that leave no group thin."""
     best, chosen = 0.0, tuple[int, ...]()
     for pair in combinations(np.unique(totals)[:-1].tolist(), 2):
         group = np.searchsorted(pair, totals)
         if np.bincount(group).min() >= THINNEST_GROUP * len(totals):
-            test = logrank(outcome, group).test
+            test = compare_groups(outcome, group)
             if test and test.statistic > best:
                 best, chosen = test.statistic, pair
     return chosen

@@ -11,6 +11,7 @@ from core.arrays import Floats
 from core.cohort import Cohort
 from core.estimators.forest import SurvivalForest
 from core.estimators.grid import time_grid
+from core.estimators.incidence import cause_specific
 from core.explain.permutation import Shuffled, shuffle_out_of_bag
 from core.learners.ensemble import PLAIN_COX, EnsembleLearner, Method
 from core.learners.forest import default_settings
@@ -183,6 +184,7 @@ def _why_not(refused: Refusal) -> str:
 
 
 def _importance(cohort: Cohort, work: Work) -> Importance:
+    cohort = replace(cohort, outcome=cause_specific(cohort.outcome))
     share = min(1.0, max(ROWS_FOR_IMPORTANCE / len(cohort), 500 / cohort.outcome.events))
     cohort = cohort[stratified_share(cohort.outcome, share, np.random.default_rng(work.seed))]
     blueprint, _ = learn_blueprint(cohort.schema, cohort.values)

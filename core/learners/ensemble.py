@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Flags
-from core.cohort import Cohort
+from core.cohort import Cohort, TimeToEvent
 from core.estimators.ensemble import Ensemble, Member
 from core.estimators.grid import time_grid
+from core.estimators.incidence import cause_specific
 from core.estimators.svm import Kernel
+from core.learners.competing import CompetingHazard, tune_competing
 from core.learners.cox import ElasticNet, search_elastic_net, search_plain_cox
 from core.learners.forest import search_forest
 from core.learners.learner import Fit, Rival, Work
@@ -50,6 +52,10 @@ NETWORK = Method(
 NO_EFFECT = Method(
     "No predictor", "one risk for everyone", lambda *_: untuned(ElasticNet(1e9, 1)), 1
 )
+INCIDENCE = (
+    "Each learner modelled the event's cause-specific hazard. Its cumulative incidence came from "
+    "that and from a model of the competing event's hazard ({})."
+)
 
 
 def svm_method(kernel: Kernel) -> Method:
@@ -80,29 +86,35 @@ class EnsembleLearner:
     def fit(self, cohort: Cohort, work: Work) -> Fit:
         blueprint, left_out = learn_blueprint(cohort.schema, cohort.values, self.gaps_from_others)
         design, times = blueprint.design(cohort.values), time_grid(cohort.outcome, work.horizons)
-        rows = Rows(
-            design, blueprint.variable, cohort.outcome, times, work.budget, work.seed, work.threads
-        )
+        outcome, terms = cohort.outcome, (times, work.budget, work.seed, work.threads)
+        rows = Rows(design, blueprint.variable, cause_specific(outcome), *terms)
         methods = (*self.members, PLAIN_COX) if self.beside_plain_cox else self.members
         searches, fitted = _fit_each(tuple(dict.fromkeys(methods)), rows, work)
-        titles = [member.title for member in self.members]
+        titles, competing = [member.title for member in self.members], None
+        settings = {name: searches[name].best.describe() for name in titles}
+        if outcome.competing is not None:
+            competing = tune_competing(rows, outcome, work.horizons, NO_EFFECT not in self.members)
+            fitted |= _as_incidence(fitted, competing, rows, outcome)
+            settings["Competing event"] = competing.describe()
         members = tuple(_required(title, fitted[title]) for title in titles)
 
         def refit(patients: Flags, work: Work) -> Ensemble:
             some = replace(rows[patients], budget=work.budget, seed=work.seed, threads=work.threads)
-            return Ensemble(tuple(searches[title].best.fit(some) for title in titles))
+            own = tuple(searches[title].best.fit(some) for title in titles)
+            return Ensemble(competing.paired(own, some, outcome[patients]) if competing else own)
 
         rivals: dict[str, Rival | str] = {
             name: each if isinstance(each, str) else RiskModel(blueprint, Ensemble((each,)))
             for name, each in fitted.items()
             if name != self.title
         }
+        method = self._described(tuned=any(len(s.trials) > 1 for s in searches.values()))
         return Fit(
             title=self.title,
-            method=self._described(tuned=any(len(s.trials) > 1 for s in searches.values())),
+            method=f"{method} {INCIDENCE.format(competing.describe())}" if competing else method,
             model=RiskModel(blueprint, Ensemble(members)),
             rivals=rivals,
-            settings={name: searches[name].best.describe() for name in titles},
+            settings=settings,
             left_out=left_out,
             failed_trials=sum(search.failed for search in searches.values()),
             refit=refit,
@@ -143,6 +155,13 @@ def _fit_each(
             fitted[method.title] = str(reason)
         meter.advance()
     return searches, fitted
+
+
+def _as_incidence(
+    fitted: dict[str, Member | str], competing: CompetingHazard, rows: Rows, outcome: TimeToEvent
+) -> dict[str, Member | str]:
+    usable = {title: each for title, each in fitted.items() if not isinstance(each, str)}
+    return dict(zip(usable, competing.paired(tuple(usable.values()), rows, outcome), strict=True))
 
 
 def _required(title: str, member: Member | str) -> Member:

@@ -1,18 +1,19 @@
 """Fitting a stored model's risks to a local cohort."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.arrays import Flags, Floats
 from core.cohort import Cohort, TimeToEvent
 from core.estimators.basis import Basis
-from core.estimators.cox import fit_cox
+from core.estimators.competing import competing_side
 from core.estimators.ensemble import Ensemble
+from core.estimators.fine_gray import rising_line
 from core.estimators.grid import time_grid
-from core.estimators.hazard_model import hazard_model
+from core.estimators.hazard_model import HazardModel
+from core.estimators.incidence import swapped
 from core.estimators.layers import Layer
-from core.estimators.partial_likelihood import RiskSets
 from core.estimators.recalibrated import Ranker, Recalibrated, prognostic_index
 from core.learners.ensemble import PLAIN_COX, EnsembleLearner
 from core.learners.learner import Fit, Rival, Work
@@ -35,6 +36,10 @@ class Recalibration:
         design = self.original.blueprint.design(cohort.values)
         times = time_grid(cohort.outcome, work.horizons)
         model = _recalibrate(self.original.ensemble, self.horizon, design, cohort.outcome, times)
+        regression = "a Cox regression on its log cumulative hazard"
+        if cohort.outcome.competing is not None:
+            model = replace(model, competing=self._competing(design, cohort.outcome, work))
+            regression = "a Fine-Gray regression of each event on its log(-log(1 - risk))"
 
         def refit(patients: Flags, work: Work) -> Ensemble:
             """One of the original's refits on local patients, so both cohorts' chance counts."""
@@ -50,8 +55,8 @@ class Recalibration:
         return Fit(
             title=TITLE,
             method=f"The original model was made on another cohort, as follows. {self.method} It "
-            "was then recalibrated to this cohort by a Cox regression on its log cumulative "
-            "hazard, which gave a new slope and a new baseline hazard.",
+            f"was then recalibrated to this cohort by {regression}, which gave a new slope and a "
+            "new baseline hazard.",
             model=RiskModel(self.original.blueprint, Ensemble((model,))),
             rivals=rivals,
             settings={TITLE: f"slope {model.local.layers[0].weights[0, 0]:.3f}, local baseline"},
@@ -60,17 +65,24 @@ class Recalibration:
             refit=refit,
         )
 
+    def _competing(self, design: Floats, outcome: TimeToEvent, work: Work) -> Recalibrated:
+        original, outcome = self.original.ensemble, swapped(outcome)
+        times = time_grid(outcome, work.horizons)
+        return _recalibrate(
+            competing_side(original) or original, self.horizon, design, outcome, times
+        )
+
 
 def _recalibrate(
     original: Ranker, horizon: float, design: Floats, outcome: TimeToEvent, times: Floats
 ) -> Recalibrated:
     index = prognostic_index(original, design, horizon)
     # A model that ranks these patients backwards is flattened, never turned upside down.
-    slope = fit_cox(index, outcome, ridge=1e-3).coefficients.clip(min=0)
-    layers = (Layer(slope[:, None], np.zeros(1)),)
+    slope, baseline = rising_line(index[:, 0] - index.mean(), outcome, times)
+    layers = (Layer(np.array([[slope]]), np.zeros(1)),)
     # The knot lies below any index, so that a patient beyond the local range keeps their rank.
     knot, stretch = np.array([-20.0]), np.array([1e-9])
     basis = Basis(np.zeros(1, int), knot, stretch, (index.mean(axis=0) - knot) * stretch, stretch)
-    return Recalibrated(
-        original, horizon, hazard_model(basis, layers, index, RiskSets(outcome), times)
-    )
+    local = HazardModel(basis, layers, times, baseline)
+    shift = np.mean(local.log_hazard(index))
+    return Recalibrated(original, horizon, replace(local, baseline=baseline * np.exp(-shift)))

@@ -6,6 +6,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.cohort import Cohort
+from core.estimators.incidence import cause_specific
 from core.explain.routes import plan_routes
 from core.explain.shap_values import member_shap
 from core.learners import cox, forest, network
@@ -54,7 +55,7 @@ def select(cohort: Cohort, work: Work) -> Selection:
     everyone = Rows(
         blueprint.design(cohort.values),
         blueprint.variable,
-        cohort.outcome,
+        cause_specific(cohort.outcome),
         np.array(work.horizons[:1]),
         budget,
         work.seed,

@@ -87,7 +87,10 @@ class TriageLearner:
             cohort.schema, selection, tuple(forced), *self._score(fit.model, some, work)
         )
         scoring.advance()
-        return self._completed(fit, triage, tuple(kept), ladder, order[0])
+        fit = self._completed(fit, triage, tuple(kept), ladder, order[0])
+        if cohort.outcome.competing is None:
+            return fit
+        return replace(fit, method=f"{fit.method} {WITH_COMPETING}")
 
     def _completed(
         self, fit: Fit, triage: Triage, kept: tuple[int, ...], ladder: dict[str, Rival], first: int
@@ -167,6 +170,10 @@ POINTS_METHOD = (
     "alike, and each bin scored one point for every 0.25 of its mean. Cut-offs were chosen on the "
     "training patients: for two groups at the ROC point nearest (0, 1), for three by the log-rank "
     "statistic."
+)
+WITH_COMPETING = (
+    "Selection used the cause-specific hazard. Points and cut-offs used the cumulative incidence, "
+    "with Gray's statistic in place of the log-rank."
 )
 
 

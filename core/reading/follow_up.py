@@ -43,6 +43,7 @@ def stated_time_unit(column: Column) -> TimeUnit | None:
 class _Reader:
     selection: Selection
     chosen: FollowUp
+    competing: Flags | None = None
 
     def read(self) -> TimeToEvent | None:
         self._spell_as_the_file_does()
@@ -53,6 +54,10 @@ class _Reader:
             self.selection.error("Follow-up is given twice.", remedy, "time")
             return None
         by_end_date = dated and not chosen.status and bool(chosen.last_contact or chosen.study_end)
+        if chosen.competing and by_end_date:
+            message = "A competing event needs a status column that tells it from the event."
+            self.selection.error(message, "Choose that column.", "status")
+            return None
         event = None if by_end_date else self._event()
         time, event = (
             self._between_dates(event, by_end_date) if dated else (self._duration(), event)
@@ -61,7 +66,9 @@ class _Reader:
         if time is None or event is None or (chosen.entry and entry is None):
             return None
         self.selection.leave_out(np.isnan(time), _NO_OUTCOME, named=False)  # not yet settled
-        return TimeToEvent(time, event, entry)
+        if self.competing is None:
+            return TimeToEvent(time, event, entry)
+        return TimeToEvent(time, event & ~self.competing, entry, event & self.competing)
 
     def _spell_as_the_file_does(self) -> None:
         names = {field: getattr(self.chosen, field) for field in COLUMN_FIELDS}
@@ -86,6 +93,7 @@ class _Reader:
         self.selection.reject(fault)
 
     def _event(self) -> Flags | None:
+        """Who had the event or the competing event."""
         column = self._column("status", "the status, which says whether the event happened")
         if column is None:
             return None
@@ -107,9 +115,11 @@ class _Reader:
         if chosen is None:
             return None
         self.chosen = chosen
-        named = roles.states_of(chosen.event + chosen.censored)
+        named = roles.states_of(chosen.event + chosen.censored + chosen.competing)
         self.selection.leave_out(~np.isin(states, named), _NO_OUTCOME)
-        return np.isin(states, roles.states_of(chosen.event))
+        if chosen.competing:
+            self.competing = np.isin(states, roles.states_of(chosen.competing))
+        return np.isin(states, roles.states_of(chosen.event + chosen.competing))
 
     def _duration(self) -> Floats | None:
         column = self._column("time", "the follow-up time")

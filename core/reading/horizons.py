@@ -1,7 +1,7 @@
 """What a cohort's follow-up can support: enough events, the horizons, and its survival curve."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from core.blocks import AtRisk, Axis, Curves, Series
 from core.cohort import TimeToEvent
 from core.entry import read_number
 from core.estimators import kaplan_meier as estimator
+from core.estimators.incidence import spared, swapped
 from core.problems import Problem, Refusal
 from core.reading.names import counted
 from core.schema import show_number
@@ -32,7 +33,7 @@ class Support:
 
     @cached_property
     def curve(self) -> estimator.KaplanMeier:
-        return estimator.kaplan_meier(self.outcome)
+        return spared(self.outcome)
 
     @cached_property
     def longest(self) -> float | None:
@@ -149,11 +150,25 @@ class Support:
         )
         ticks = np.arange(0, end + step / 1e6, step).round(12)
         counts = {"All patients": tuple(estimator.at_risk(outcome, ticks).tolist())}
-        return Curves(
+        chart = Curves(
             "Patients free of the event",
             f"{outcome.events:,} of {counted(len(outcome), 'patient')} had the event.",
             Axis(f"Time ({self.unit})" if self.unit else "Time", low=0),
             Axis("Free of the event", percent=True, low=0, high=1),
             (Series("All patients", times, survival, low, high, "steps"),),
             at_risk=AtRisk(tuple(ticks.tolist()), counts),
+        )
+        return chart if outcome.competing is None else self._as_incidence(chart, end)
+
+    def _as_incidence(self, chart: Curves, end: float) -> Curves:
+        times, other, series = np.linspace(0, end, _POINTS), swapped(self.outcome), []
+        for name, curve in (("Event", self.curve), ("Competing event", spared(other))):
+            low, high = curve.band_at(times)
+            series.append(Series(name, times, 1 - curve.at(times), 1 - high, 1 - low, "steps"))
+        return replace(
+            chart,
+            title="Patients who had each event",
+            reading=f"{chart.reading[:-1]}, and {other.events:,} the competing event.",
+            y=Axis("Cumulative incidence", percent=True, low=0),
+            series=tuple(series),
         )

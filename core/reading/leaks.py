@@ -49,12 +49,16 @@ class Judge:
     time: Floats
     event: Flags
     columns: int
+    of_competing: "Judge | None" = None
 
     @staticmethod
     def of(outcome: TimeToEvent, kept: Flags, columns: int) -> "Judge":
         groups = (np.flatnonzero(kept & outcome.event), np.flatnonzero(kept & ~outcome.event))
         positions = np.concatenate([_spread(group) for group in groups])
-        return Judge(positions, outcome.time[positions], outcome.event[positions], columns)
+        other = None
+        if outcome.competing is not None and outcome.competing[kept].any():
+            other = Judge.of(TimeToEvent(outcome.time, outcome.competing), kept, columns)
+        return Judge(positions, outcome.time[positions], outcome.event[positions], columns, other)
 
     @cached_property
     def _time_ranks(self) -> Floats:
@@ -97,6 +101,11 @@ class Judge:
 
     def gives_away(self, column: Column) -> str:
         """Why a column's values betray the outcome, or nothing."""
+        if (reason := self._gives_away(column)) or not self.of_competing:
+            return reason
+        return self.of_competing.gives_away(column).replace("the event", "the competing event")
+
+    def _gives_away(self, column: Column) -> str:
         values = column.values(self.positions)
         known = np.isfinite(values)
         if not known.all():

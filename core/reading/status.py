@@ -16,7 +16,7 @@ BLANK = ("", "blank", "(blank)")  # names the empty cell as a status
 
 @dataclass
 class StatusRoles:
-    """Every value of the status is the event or censoring because the user said so."""
+    """Every value of the status is the event, competing or censoring because the user said so."""
 
     selection: Selection
     column: Column
@@ -34,22 +34,24 @@ class StatusRoles:
         if len(self.selection.problems) > known:
             return None
         event, censored = self.states_of(chosen.event), self.states_of(chosen.censored)
-        others = [s for s in np.flatnonzero(counts[:-1]).tolist() if s not in event + censored]
+        competing = self.states_of(chosen.competing)
+        named = event + censored + competing
+        others = [s for s in np.flatnonzero(counts[:-1]).tolist() if s not in named]
         if len(others) == 1 and not censored:
             censored = others
         elif others:
             message = f"It is not said what {self._counts(others, counts)} should count as."
-            self._error(message, "Name each as the event or as censored.", "censored")
+            self._error(message, "Name each as the event, as censored or as competing.", "censored")
             return None
-        if counts[-1] and not counts[censored].any() and len(levels) not in event + censored:
+        if counts[-1] and not counts[censored].any() and len(levels) not in named:
             message = "Everyone with a status had the event, and the other cells are empty."
             self._error(message, 'If empty means no event, name "blank" as censored.', "censored")
             return None
         spelled = [
             tuple((*levels, "blank")[state] for state in dict.fromkeys(role))
-            for role in (event, censored)
+            for role in (event, censored, competing)
         ]
-        return replace(chosen, event=spelled[0], censored=spelled[1])
+        return replace(chosen, event=spelled[0], censored=spelled[1], competing=spelled[2])
 
     def _check_names(self, chosen: FollowUp, counts: Integers) -> None:
         if not chosen.event:
@@ -67,12 +69,10 @@ class StatusRoles:
         if both:
             message = f"{listed(both)} is named as the event and as censored."
             self._error(message, "Name it as one of them.", "censored")
-        if chosen.competing:
-            message = "This kind of model cannot allow for a competing event."
-            remedy = (
-                "Count it as the event, or as censored if the risk in its absence is what you want."
-            )
-            self._error(message, remedy, "competing")
+        others = self.states_of(chosen.event + chosen.censored)
+        if both := [value for value in chosen.competing if self._state(value) in others]:
+            message = f"{listed(both)} is named as a competing event and as something else."
+            self._error(message, "Name it as one of them.", "competing")
 
     def _state(self, value: str) -> int | None:
         level = self.column.level_of(value)

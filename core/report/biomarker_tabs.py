@@ -101,9 +101,10 @@ def _permutation(importance: Importance, evidence: Evidence) -> Bars:
             Bar(importance.columns[k], fall.value, fall.low, fall.high, with_interval(fall, 3))
         )
     clear = listed([bar.label for bar in bars if (bar.low or 0) > 0], 6) or "no single variable"
+    of = " of the cause-specific hazard" if evidence.model.setup.outcome.competing else ""
     return Bars(
         "Permutation importance",
-        f"A forest's out-of-bag ranking clearly needs {clear}; the 95% intervals "
+        f"A forest's out-of-bag ranking{of} clearly needs {clear}; the 95% intervals "
         "resample patients.",
         Axis("Fall in Harrell's C when shuffled"),
         tuple(bars),

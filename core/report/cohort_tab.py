@@ -1,14 +1,15 @@
 """Who the patients were."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from core.arrays import Floats
 from core.blocks import Block, Section, Table
 from core.cohort import Cohort, PatientFlow, TimeToEvent
+from core.estimators.incidence import compare_groups, either_event, spared, swapped
 from core.estimators.kaplan_meier import kaplan_meier
-from core.estimators.logrank import logrank
 from core.report.evidence import Evidence
 from core.report.groups import group_curves
 from core.report.wording import duration, figure, listed, p_value, percent
@@ -41,7 +42,8 @@ def flow_table(flow: PatientFlow) -> Table:
         **{f"Excluded: {reason}": count for reason, count in flow.excluded.items()},
         "Patients included": flow.patients,
         "With the event": flow.events,
-        "Without it when last seen": flow.patients - flow.events,
+        **({"With the competing event": flow.competing} if flow.competing else {}),
+        f"{'With neither' if flow.competing else 'Without it'} when last seen": flow.censored,
     }
     return Table(
         "Patient flow",
@@ -101,8 +103,9 @@ def case_mix_table(
 
 
 def _follow_up(outcome: TimeToEvent, setup: Setup) -> Block:
-    followed = kaplan_meier(TimeToEvent(outcome.time, ~outcome.event, outcome.entry)).median.time
-    to_event = kaplan_meier(outcome).median.time
+    censored = ~either_event(outcome).event
+    followed = kaplan_meier(TimeToEvent(outcome.time, censored, outcome.entry)).median.time
+    to_event = spared(outcome).median.time
     follow_up, event = (
         "not reached" if time is None else duration(float(show_number(time, 3)), setup)
         for time in (followed, to_event)
@@ -112,7 +115,13 @@ def _follow_up(outcome: TimeToEvent, setup: Setup) -> Block:
         f"event {event}."
     )
     everyone = np.zeros(len(outcome), int)
-    return group_curves("The whole cohort", reading, setup, outcome, everyone, {0: "All patients"})
+    terms = ("The whole cohort", reading, setup)
+    chart = group_curves(*terms, outcome, everyone, {0: "All patients"})
+    if outcome.competing is None:
+        return chart
+    other = group_curves(*terms, swapped(outcome), everyone, {0: "Competing event"})
+    series = (replace(chart.series[0], name="Event"), *other.series)
+    return replace(chart, y=replace(chart.y, title="Cumulative incidence"), series=series)
 
 
 def _characteristics(cohort: Cohort, shown: Sequence[int]) -> Table:
@@ -128,9 +137,10 @@ def _characteristics(cohort: Cohort, shown: Sequence[int]) -> Table:
         for code, level in enumerate(variable.levels):
             rows.append((f"   {level}", *(_share((g == code).sum(), len(g)) for g in groups), ""))
     sizes = {"All": len(event), "With the event": event.sum(), "Without": (~event).sum()}
+    test = "the log-rank test" if cohort.outcome.competing is None else "Gray's test"
     return Table(
         "Characteristics",
-        "Numbers are median (quartiles); p is the log-rank test across a variable's levels or "
+        f"Numbers are median (quartiles); p is {test} across a variable's levels or "
         "quarters, which allows for unequal follow-up.",
         ("Variable", *(f"{name} ({size:,})" for name, size in sizes.items()), "p"),
         tuple(rows),
@@ -142,7 +152,7 @@ def _test(variable: Variable, cells: Floats, outcome: TimeToEvent) -> str:
         return p_value(None)
     quartiles = np.quantile(cells, [0.25, 0.5, 0.75])
     few = variable.levels or len(np.unique(cells)) <= 4
-    test = logrank(outcome, cells if few else np.searchsorted(quartiles, cells)).test
+    test = compare_groups(outcome, cells if few else np.searchsorted(quartiles, cells))
     return p_value(test.p_value if test else None)
 
 

@@ -9,6 +9,10 @@ from core.report.wording import figure, listed, p_value
 from core.schema import Schema
 
 TITLE = "Hazard ratios"
+CAUSE_SPECIFIC = (
+    "These compare rates among patients who have had neither event. A predictor can also move the "
+    "risk through the competing event, which the model's risks allow for."
+)
 WHY_NOT = (
     "A ratio is not estimable when a level has no events, when the predictor only repeats others, "
     "or when it separates the outcome perfectly."
@@ -25,8 +29,9 @@ def plain_cox(evidence: Evidence) -> Section:
         )
         return Section(TITLE, (Text(why, "caution", "Not estimable"),))
     ratios, check = found
+    competes = cohort.outcome.competing is not None
     forest_plot = Bars(
-        "Hazard ratios from plain Cox regression",
+        f"{'Cause-specific hazard' if competes else 'Hazard'} ratios from plain Cox regression",
         "Above 1 goes with earlier events, the other predictors being equal; these are "
         "associations, "
         "and the intervals treat filled-in values as known.",
@@ -35,7 +40,8 @@ def plain_cox(evidence: Evidence) -> Section:
         reference=1.0,
     )
     notes = (Text(WHY_NOT, "muted"),) if any(each.ratio is None for each in ratios) else ()
-    return Section(TITLE, (forest_plot, *notes, _check_table(check, schema)))
+    meaning = (Text(CAUSE_SPECIFIC, "muted"),) if competes else ()
+    return Section(TITLE, (forest_plot, *meaning, *notes, _check_table(check, schema)))
 
 
 def _bar(found: HazardRatio, schema: Schema) -> Bar:

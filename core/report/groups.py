@@ -7,11 +7,18 @@ import numpy as np
 from core.arrays import Flags, Floats, Integers
 from core.blocks import AtRisk, Axis, Bar, Bars, Block, Curves, Series, Table, Text
 from core.cohort import TimeToEvent
-from core.estimators.kaplan_meier import at_risk, kaplan_meier, longest_horizon
-from core.estimators.logrank import logrank
+from core.estimators.incidence import compare_groups, spared
+from core.estimators.kaplan_meier import at_risk, longest_horizon
 from core.prediction import Estimate
 from core.report.scored import Scored
-from core.report.wording import figure, p_value, percent, time_axis_title, with_interval
+from core.report.wording import (
+    estimator_and_test,
+    figure,
+    p_value,
+    percent,
+    time_axis_title,
+    with_interval,
+)
 from core.schema import Variable, show_number
 from core.setup import Setup
 
@@ -30,12 +37,13 @@ def risk_group_chart(scored: Scored) -> Block:
     title = "What happened, by predicted risk"
     if len(np.unique(group)) < 2:
         return Text("The model gives nearly everyone the same risk.", "caution", title)
-    low, high = (1 - kaplan_meier(outcome[group == k]).at(horizon) for k in (0, group.max()))
-    test = logrank(outcome, group).test
+    low, high = (1 - spared(outcome[group == k]).at(horizon) for k in (0, group.max()))
+    test = compare_groups(outcome, group)
+    estimator, test_name = estimator_and_test(scored.setup)
     reading = (
         f"By {scored.when(horizon)}, {percent(float(low))} of those at lowest predicted "
         "risk had the "
-        f"event, and {percent(float(high))} of those at highest (Kaplan-Meier; log-rank "
+        f"event, and {percent(float(high))} of those at highest ({estimator}; {test_name} "
         f"{p_value(test.p_value if test else None, 'p')})."
     )
     return group_curves(title, reading, scored.setup, outcome, group, names)
@@ -49,13 +57,13 @@ def group_curves(
     group: Integers,
     names: dict[int, str],
 ) -> Curves:
-    """One minus Kaplan-Meier, with bands and numbers at risk. A curve ends with its follow-up."""
+    """Cumulative incidence, with bands and numbers at risk. A curve ends with its follow-up."""
     end = longest_horizon(outcome) or float(outcome.time.max())
     times, ticks = np.linspace(0, end, CURVE_POINTS), round_times(end)
     series, counts = [], {}
     for index in np.unique(group).tolist():
         members = outcome[group == index]
-        curve, followed = kaplan_meier(members), times[times <= members.time.max()]
+        curve, followed = spared(members), times[times <= members.time.max()]
         low, high = curve.band_at(followed)
         series.append(
             Series(names[index], followed, 1 - curve.at(followed), 1 - high, 1 - low, "steps")

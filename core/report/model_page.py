@@ -8,6 +8,7 @@ from core.model import ExternalValidation, TrainedModel
 from core.report.choices import eligibility, outcome_definition, reading_choices, settings_chosen
 from core.report.measures import calibration_in_words, ranking_in_words
 from core.report.wording import (
+    competing_phrase,
     duration,
     event_phrase,
     landmark_note,
@@ -73,11 +74,13 @@ def facts(model: TrainedModel) -> Section:
     overall = percent(model.cohort_risk[model.times.searchsorted(horizon)])
     example = Text("Trained on an example cohort. Not for clinical use.", "caution")
     origin = f'"{model.recalibrated_from}". It ranks patients as that model does.'
+    competing = f"Patients who {competing_phrase(setup)} first count as not having the event."
     entries = (
         (
             "What it predicts",
             f"The share of similar patients who {event_phrase(setup)} {within(times, setup)}.",
         ),
+        *([("Competing event", competing)] if setup.outcome.competing else []),
         ("For whom", setup.population or "Not stated. Use it only for patients like the cohort's."),
         (
             "When to use it",

@@ -6,6 +6,7 @@ from core.prediction import Assessment
 from core.report.score_card import patient_points
 from core.report.trajectories import marker_charts
 from core.report.wording import (
+    competing_phrase,
     duration,
     event_phrase,
     in_100,
@@ -30,10 +31,11 @@ def patient_result(model: TrainedModel, assessment: Assessment) -> tuple[Block, 
     return (
         Text(f"{natural_frequency(assessment.risk)} similar patients {happened}.", "lead"),
         Text(f"{_range(assessment)} {landmark_note(model.setup)}".strip()),
+        *_competing(model, assessment),
         *(Text(str(caution), "caution") for caution in assessment.cautions),
         *_filled_in(model, assessment),
         *_points(model, assessment),
-        _icons(assessment, happened),
+        _icons(model, assessment, happened),
         *marker_charts(model, assessment),
         _curve(model, assessment),
         _waterfall(model, assessment, when),
@@ -49,6 +51,16 @@ def _range(assessment: Assessment) -> str:
         "how much the risk varies when the model is refitted on resampled cohorts. It does not "
         "cover differences between hospitals."
     )
+
+
+def _competing(model: TrainedModel, assessment: Assessment) -> tuple[Text, ...]:
+    if (risk := assessment.competing_risk) is None:
+        return ()
+    text = (
+        f"{natural_frequency(risk)} {competing_phrase(model.setup)} first, in the same time. "
+        "The risk above allows for that: it is not the risk if that could not happen."
+    )
+    return (Text(text, "plain", "Competing event"),)
 
 
 def _filled_in(model: TrainedModel, assessment: Assessment) -> tuple[Text, ...]:
@@ -67,12 +79,16 @@ def _points(model: TrainedModel, assessment: Assessment) -> tuple[Block, ...]:
     return patient_points(model, model.score, assessment.given, assessment.horizon)
 
 
-def _icons(assessment: Assessment, happened: str) -> IconArray:
-    count = in_100(assessment.risk)
+def _icons(model: TrainedModel, assessment: Assessment, happened: str) -> IconArray:
+    title, count = "100 similar patients", in_100(assessment.risk)
+    reading = f"{natural_frequency(assessment.risk)} {happened}"
+    if (risk := assessment.competing_risk) is None:
+        return IconArray(title, f"{reading}.", ((happened, count), ("did not", 100 - count)))
+    first, others = f"{competing_phrase(model.setup)} first", min(in_100(risk), 100 - count)
     return IconArray(
-        "100 similar patients",
-        f"{natural_frequency(assessment.risk)} {happened}.",
-        ((happened, count), ("did not", 100 - count)),
+        title,
+        f"{reading}, and {natural_frequency(risk).lower()} {first}.",
+        ((happened, count), (first, others), ("had neither", 100 - count - others)),
     )
 
 
@@ -80,6 +96,7 @@ def _curve(model: TrainedModel, assessment: Assessment) -> Curves:
     curve, horizon = assessment.curve, assessment.horizon
     when = duration(horizon, model.setup)
     everyone = model.cohort_risk[model.times.searchsorted(horizon, side="right") - 1]
+    competing = () if assessment.competing is None else (assessment.competing,)
     return Curves(
         "Risk over time",
         f"By {when}: {percent(assessment.risk)} for this patient, {percent(everyone)} in the "
@@ -88,6 +105,7 @@ def _curve(model: TrainedModel, assessment: Assessment) -> Curves:
         Axis("Risk", percent=True, low=0),
         (
             Series("This patient", curve.times, curve.risk, curve.low, curve.high),
+            *(Series("Their competing event", curve.times, each) for each in competing),
             Series("Whole cohort", model.times, model.cohort_risk, reference=True),
         ),
         marks=((horizon, when),),

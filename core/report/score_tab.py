@@ -7,8 +7,7 @@ import numpy as np
 from core.arrays import Floats
 from core.blocks import Axis, Block, Curves, Series, Table, Text
 from core.cohort import TimeToEvent
-from core.estimators.kaplan_meier import kaplan_meier
-from core.estimators.logrank import logrank
+from core.estimators.incidence import compare_groups, spared
 from core.estimators.ranks import spearman
 from core.explain.points import POINT
 from core.model import TrainedModel
@@ -16,7 +15,14 @@ from core.points import Item, PointsScore
 from core.prediction import Estimate
 from core.report.groups import group_curves
 from core.report.scored import Scored
-from core.report.wording import figure, p_value, percent, risk_with_interval, with_interval
+from core.report.wording import (
+    estimator_and_test,
+    figure,
+    p_value,
+    percent,
+    risk_with_interval,
+    with_interval,
+)
 from core.schema import Schema, Variable, show_number
 from core.validate.groups import classing_accuracy, group_risk
 from core.validate.performance import Predictions, difference
@@ -161,14 +167,15 @@ def _group_blocks(
     classed = ~np.isnan(group)
     if not outcome[classed].events:
         return (Text("No patient with the event was placed in a group.", "caution", "Risk groups"),)
-    test, rows = logrank(outcome[classed], group[classed]).test, []
+    test, rows = compare_groups(outcome[classed], group[classed]), []
     places = model.times.searchsorted(model.horizons)
     for k, (name, seen) in enumerate(zip(score.groups, score.observed, strict=True)):
         members = outcome[group == k]
         risks = (risk_with_interval(seen.risk[at], seen.low[at], seen.high[at]) for at in places)
         rows.append((name, f"{len(members):,}", f"{members.events:,}", _median(members), *risks))
+    estimator, test_name = estimator_and_test(model.setup)
     reading = (
-        "Kaplan-Meier estimates with 95% intervals; log-rank "
+        f"{estimator} estimates with 95% intervals; {test_name} "
         f"{p_value(test.p_value if test else None, 'p')}."
     )
     unit, names = model.setup.outcome.time_unit, dict(enumerate(score.groups))
@@ -192,7 +199,7 @@ def _group_blocks(
 def _median(outcome: TimeToEvent) -> str:
     if not len(outcome):
         return "No patient"
-    median = kaplan_meier(outcome).median
+    median = spared(outcome).median
     time, low, high = (
         "not reached" if t is None else show_number(t, 3)
         for t in (median.time, median.low, median.high)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from core.entry import read_number
 from core.prediction import Estimate
@@ -32,6 +33,21 @@ def event_phrase(setup: Setup) -> str:
         return "died"
     names = ("death" if _DEATH.fullmatch(value) else _in_a_sentence(value) for value in values)
     return _HAD + " or ".join(names)
+
+
+def competing_phrase(setup: Setup) -> str:
+    """As `event_phrase`, for the competing event."""
+    values = setup.outcome.competing
+    if any(_YES.fullmatch(value) or value.casefold() in ("no", "blank") for value in values):
+        return "had the competing event"
+    outcome = replace(setup.outcome, event=values)
+    phrase = event_phrase(replace(setup, event_phrase="", outcome=outcome))
+    return "had the competing event" if phrase == "had the event" else phrase
+
+
+def estimator_and_test(setup: Setup) -> tuple[str, str]:
+    """What gives a group's observed risk, and what compares groups."""
+    return ("Aalen-Johansen", "Gray's") if setup.outcome.competing else ("Kaplan-Meier", "log-rank")
 
 
 def duration(time: float, setup: Setup) -> str:

@@ -23,14 +23,14 @@ class Brier:
         """Times x resamples."""
         line, errors = resamples.timeline, self._errors
         to_the_end = np.full(len(errors), len(line.times))
-        cases = _sum_errors(errors, line.case_from, to_the_end, resamples.case_weights)
+        ended = _sum_errors(errors, line.ended_from, to_the_end, resamples.case_weights)
         controls = _sum_errors(errors, line.control_from, line.control_until, resamples.counts)
-        return cases + controls * resamples.control_weight
+        return ended + controls * resamples.control_weight
 
 
 def kaplan_meier_brier(resamples: Resamples) -> Floats:
     """The score of giving everyone the cohort's own risk. Times x resamples."""
-    return resamples.survival * (1 - resamples.survival)
+    return resamples.risk * (1 - resamples.risk)
 
 
 def ipa(brier: Floats, reference: Floats) -> Floats:

@@ -3,6 +3,7 @@
 The slope and the curve are Cox models of the outcome, stopped at the horizon, on
 log(-log(1 - risk)): a straight line, and a restricted cubic spline with three knots (Austin,
 Harrell and van Klaveren's method). Each resample is refitted, starting from the cohort's own fit.
+With a competing event the models are Fine and Gray's.
 """
 
 from collections.abc import Iterator
@@ -12,7 +13,8 @@ import numpy as np
 
 from core.arrays import Floats, Integers
 from core.estimators.compiled import kernel
-from core.estimators.cox import fit_cox, standardised
+from core.estimators.cox import CoxFit, fit_cox, standardised
+from core.estimators.fine_gray import FineGray, Solution
 from core.estimators.partial_likelihood import RiskSets, efron, newton
 from core.validate.censoring import Resamples, Timeline, ratio
 
@@ -22,10 +24,11 @@ NEAR_CERTAINTY = 1e-4
 # A refit ends with a step of under a tenth of a standard error. Newton's error after that step
 # is far smaller again, and is lost in the bootstrap's own noise.
 REFIT_TOLERANCE = 1e-2
+FINE_GRAY_TOLERANCE = 1e-4  # it stops before its last step
 
 
 def observed_expected(resamples: Resamples, risk: Floats, column: int) -> Floats:
-    return ratio(1 - resamples.survival[column], resamples.mean(risk, column))
+    return ratio(resamples.risk[column], resamples.mean(risk, column))
 
 
 class Calibration:
@@ -38,7 +41,8 @@ class Calibration:
         self._layout = RiskSets(self._outcome).layout
         self._log_hazard = _log_cumulative_hazard(self._risk)
         self._line, self._scale = standardised(self._log_hazard[:, None])
-        self._line_fit = fit_cox(self._line.T, self._outcome)
+        self._fine_gray = FineGray(self._outcome) if timeline.competes else None
+        self._line_fit = self._first_fit(self._line)
 
     def slope(self, resamples: Resamples) -> Floats:
         """NaN for risks that are all equal, or that separate the cohort's outcomes."""
@@ -71,6 +75,9 @@ class Calibration:
     def _observed(self, counts: Floats) -> Floats:
         """The smooth curve at each patient's risk."""
         columns = self._spline(counts)
+        if self._fine_gray:
+            fit = self._fine_gray.fit(columns, counts, self._spline_start, FINE_GRAY_TOLERANCE)
+            return -np.expm1(-fit.baseline[-1] * np.exp((fit.coefficients @ columns).clip(max=300)))
         fitted, _ = self._refit(counts, columns, self._spline_start)
         log_hazard = fitted[0] * columns[0] + fitted[1] * columns[1]
         _, _, terms, centre = efron(self._layout, counts, log_hazard)
@@ -78,7 +85,12 @@ class Calibration:
 
     @cached_property
     def _spline_start(self) -> Floats:
-        return fit_cox(self._spline(np.ones(len(self._risk))).T, self._outcome).coefficients
+        return self._first_fit(self._spline(np.ones(len(self._risk)))).coefficients
+
+    def _first_fit(self, columns: Floats) -> CoxFit | Solution:
+        if self._fine_gray:
+            return self._fine_gray.fit(columns)
+        return fit_cox(columns.T, self._outcome)
 
     @cached_property
     def _ascending(self) -> Integers:
@@ -89,6 +101,9 @@ class Calibration:
         return _restricted_cubic(line, _quantiles(line, counts, self._ascending, KNOT_SHARES))
 
     def _refit(self, counts: Floats, columns: Floats, start: Floats) -> tuple[Floats, bool]:
+        if self._fine_gray:
+            fit = self._fine_gray.fit(columns, counts, start, FINE_GRAY_TOLERANCE)
+            return fit.coefficients, fit.estimable[0]
         no_penalty = np.zeros(len(start))
         fitted, informative, _ = newton(
             self._layout, counts, columns, start, no_penalty, REFIT_TOLERANCE

@@ -5,6 +5,9 @@ S(T-) / Y(T), where S is Kaplan-Meier survival and Y the number at risk, and the
 S(t) equally, so the weights add up to one. Without delayed entry these are the usual inverse
 probabilities of censoring, 1 / (n G(T-)) and 1 / (n G(t)); with it they undo the truncation too.
 
+A competing event is an outcome, not a censoring. S is then survival free of both events, and a
+patient *ruled out* by the competing event at T weighs as a case at T does, but is a non-case.
+
 Everything is computed for several resamples side by side, along the last axis of each array.
 """
 
@@ -15,6 +18,7 @@ import numpy as np
 from core.arrays import Flags, Floats, Integers
 from core.cohort import TimeToEvent
 from core.estimators.compiled import kernel
+from core.estimators.incidence import either_event
 from core.estimators.kaplan_meier import entry_times, event_spans, product_limit
 
 
@@ -22,15 +26,19 @@ class Timeline:
     """Where each patient stands among the event times and the ascending `times` to be scored.
 
     A patient is a case at times[case_from:] and a control at times[control_from:control_until].
+    The event times are those of either event, and `ended` patients had one of the two.
     """
 
     def __init__(self, outcome: TimeToEvent, times: Floats) -> None:
         self.outcome, self.times = outcome, np.asarray(times, dtype=float)
         self.delayed = outcome.entry is not None and bool((outcome.entry > 0).any())
-        self.event_times, self.is_case, self.first, self.stop = event_spans(outcome)
+        self.event_times, self.ended, self.first, self.stop = event_spans(either_event(outcome))
+        self.is_case, self.competed = self.ended & outcome.event, self.ended & ~outcome.event
+        self.competes = bool(self.competed.any())
         self.events_by = np.searchsorted(self.event_times, self.times, side="right")
         reached = np.searchsorted(self.times, outcome.time)
         self.case_from = np.where(self.is_case, reached, len(self.times))
+        self.ended_from = np.where(self.ended, reached, len(self.times))
         self.control_from = np.searchsorted(self.times, entry_times(outcome), side="right")
         self.control_until = reached + self._closes_follow_up(reached)
 
@@ -39,6 +47,10 @@ class Timeline:
 
     def controls(self, column: int) -> Flags:
         return (self.control_from <= column) & (column < self.control_until)
+
+    def non_cases(self, column: int) -> Flags:
+        """The controls, and those ruled out by then."""
+        return self.controls(column) | (self.competed & (self.ended_from <= column))
 
     def whole_cohort(self) -> "Resamples":
         """The one resample that holds each patient once."""
@@ -51,7 +63,8 @@ class Timeline:
         them, which fails when follow-up closes at t. So then they are controls themselves.
         """
         size = len(self.times)
-        tied = ~self.outcome.event & (np.append(self.times, np.nan)[reached] == self.outcome.time)
+        tied = np.append(self.times, np.nan)[reached] == self.outcome.time
+        tied &= ~either_event(self.outcome).event
         tied &= self.control_from <= reached
         further = _count_spanning(self.control_from, reached, self.whole_cohort().counts, size)
         closes = np.bincount(reached[tied], minlength=size + 1) > np.append(further, 0)
@@ -73,9 +86,12 @@ class Resamples:
     @cached_property
     def events(self) -> Floats:
         """Event times x resamples."""
-        line = self.timeline
-        starts = line.stop - line.is_case
-        return _count_spanning(starts, line.stop, self.counts, len(line.event_times))
+        return self._ending(self.timeline.is_case)
+
+    @cached_property
+    def exits(self) -> Floats:
+        """Event times x resamples: events of either kind."""
+        return self._ending(self.timeline.ended) if self.timeline.competes else self.events
 
     @cached_property
     def controls(self) -> Floats:
@@ -93,6 +109,15 @@ class Resamples:
         return np.where((survival > 0) == (self.controls > 0), survival, np.nan)
 
     @cached_property
+    def risk(self) -> Floats:
+        """Times x resamples: the event's cumulative incidence; NaN where survival is unknown."""
+        if not self.timeline.competes:
+            return 1 - self.survival
+        rises = np.vstack([np.zeros(self.counts.shape[1]), self.event_weight * self.events])
+        incidence = rises.cumsum(axis=0)[self.timeline.events_by].round(14).clip(max=1)
+        return np.where(np.isnan(self.survival), np.nan, incidence)
+
+    @cached_property
     def event_weight(self) -> Floats:
         """Event times x resamples: the weight of one case."""
         return self._survival_before[:-1] / np.maximum(self.at_risk, 1)
@@ -104,15 +129,15 @@ class Resamples:
 
     @cached_property
     def case_weights(self) -> Floats:
-        """Patients x resamples: the weight of a patient's copies, from their event on."""
+        """Patients x resamples: the weight of a patient's copies, from either event on."""
         line = self.timeline
-        return _case_weights(line.is_case, line.stop, self.counts, self.event_weight)
+        return _case_weights(line.ended, line.stop, self.counts, self.event_weight)
 
     def weights(self, column: int) -> Floats:
-        """Patients x resamples: the weights of the cases and controls at times[column]."""
-        cases, controls = self.timeline.cases(column), self.timeline.controls(column)
+        """Patients x resamples: the weights of the cases and non-cases at times[column]."""
+        ended, controls = self.timeline.ended_from <= column, self.timeline.controls(column)
         of_controls = self.counts * controls[:, None] * self.control_weight[column]
-        return self.case_weights * cases[:, None] + of_controls
+        return self.case_weights * ended[:, None] + of_controls
 
     def population(self, column: int) -> Floats:
         """Patients x resamples: how many of the population each stands for, out of n in all.
@@ -128,7 +153,11 @@ class Resamples:
     @cached_property
     def _survival_before(self) -> Floats:
         start = np.ones((1, self.counts.shape[1]))
-        return np.concatenate([start, product_limit(self.events, self.at_risk)])
+        return np.concatenate([start, product_limit(self.exits, self.at_risk)])
+
+    def _ending(self, patients: Flags) -> Floats:
+        line = self.timeline
+        return _count_spanning(line.stop - patients, line.stop, self.counts, len(line.event_times))
 
 
 def ratio(above: Floats, below: Floats) -> Floats:

@@ -11,7 +11,8 @@ import numpy as np
 
 from core.arrays import Floats, Integers
 from core.cohort import TimeToEvent
-from core.estimators.kaplan_meier import FEWEST_AT_RISK, kaplan_meier
+from core.estimators.incidence import spared
+from core.estimators.kaplan_meier import FEWEST_AT_RISK
 from core.validate.bootstrap import percentile_interval, replicate
 from core.validate.brier import Brier, kaplan_meier_brier
 from core.validate.calibration import Calibration
@@ -42,7 +43,7 @@ class Band:
 
 @dataclass(frozen=True)
 class CalibrationCurve:
-    """Observed against predicted risk: a smooth curve, and Kaplan-Meier in groups of like risk."""
+    """Observed against predicted risk: a smooth curve, and the incidence in groups of like risk."""
 
     smooth: Band
     groups: Band
@@ -106,7 +107,7 @@ def roc_curve(
     known = weights > 0
     negated, level = np.unique(-risks[:, known].ravel(), return_inverse=True)
     rates = []
-    for members in (timeline.controls(0), timeline.cases(0)):
+    for members in (timeline.non_cases(0), timeline.cases(0)):
         positive = np.cumsum(np.bincount(level, np.tile((weights * members)[known], len(risks))))
         rates.append(np.append(0.0, positive / positive[-1]))
     # Both ends of the step at each mark are kept, or long steps would have their corners cut.
@@ -149,7 +150,7 @@ def decision_curve(
 
     def curves(resamples: Resamples) -> Floats:
         model = [_net_benefits(resamples, risk, thresholds) for risk in risks]
-        treat_all = _benefit_of_treating(1 - resamples.survival[0], thresholds[:, None])
+        treat_all = _benefit_of_treating(resamples.risk[0], thresholds[:, None])
         return np.vstack([np.mean(model, axis=0), treat_all])
 
     values, resampled = replicate(curves, timeline, replicates, seed, threads)
@@ -157,13 +158,13 @@ def decision_curve(
 
 
 def _net_benefits(resamples: Resamples, risk: Floats, thresholds: Floats) -> Floats:
-    """Thresholds x resamples. The risk among the treated is their own Kaplan-Meier estimate."""
+    """Thresholds x resamples. The risk among the treated is estimated from them alone."""
     benefits = np.zeros((len(thresholds), resamples.counts.shape[1]))
     for row in np.flatnonzero(thresholds <= risk.max()):
         treated = risk >= thresholds[row]
         share = resamples.mean(treated.astype(float), 0)
-        survival = Resamples(resamples.timeline, resamples.counts * treated[:, None]).survival[0]
-        benefit = share * _benefit_of_treating(1 - survival, thresholds[row])
+        observed = Resamples(resamples.timeline, resamples.counts * treated[:, None]).risk[0]
+        benefit = share * _benefit_of_treating(observed, thresholds[row])
         benefits[row] = np.where(share == 0, 0.0, benefit)
     return benefits
 
@@ -190,10 +191,10 @@ def _group_point(timeline: Timeline, risk: Floats, members: Integers) -> Floats 
     """A group's mean predicted risk, then its observed risk and that estimate's limits."""
     outcome, horizon = timeline.outcome[members], timeline.times[0]
     group = Timeline(outcome, timeline.times).whole_cohort()
-    if np.isnan(survival := group.survival[0, 0]):
+    if np.isnan(observed := group.risk[0, 0]):
         return None
-    low, high = kaplan_meier(outcome).band_at(horizon)
-    return np.array([group.mean(risk[members], 0)[0], 1 - survival, 1 - high, 1 - low])
+    low, high = spared(outcome).band_at(horizon)
+    return np.array([group.mean(risk[members], 0)[0], observed, 1 - high, 1 - low])
 
 
 def _at_horizon(

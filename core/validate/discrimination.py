@@ -1,7 +1,8 @@
 """How well risks rank patients: Harrell's C, Uno's C and the cumulative/dynamic AUC.
 
 Tied risks count a half. Two events at one time are not compared; an event and a censoring at one
-time are, the event coming first.
+time are, the event coming first. A patient ruled out by a competing event is compared with every
+case from then on, as in Wolbers's C.
 """
 
 from collections.abc import Sequence
@@ -22,6 +23,7 @@ class Concordance:
     def __init__(self, timeline: Timeline, risks: Sequence[Floats]) -> None:
         self._ranks = [np.unique(risk, return_inverse=True)[1] for risk in risks]
         self._patients, self._actions, self._times = _walk_backwards(timeline)
+        self._forwards = _walk_forwards(timeline) if timeline.competes else None
 
     def pairs(self, resamples: Resamples) -> tuple[Floats, Floats]:
         """Concordant and comparable pairs, each event times x resamples."""
@@ -30,8 +32,29 @@ class Concordance:
             _add_concordant(
                 self._patients, self._actions, self._times, ranks, resamples.counts, concordant
             )
-        comparable = resamples.events * (resamples.at_risk - resamples.events)
+        comparable = resamples.events * (resamples.at_risk - resamples.exits)
         return concordant / len(self._ranks), comparable
+
+    def with_ruled_out(
+        self, pairs: tuple[Floats, Floats], resamples: Resamples, weighted: bool
+    ) -> tuple[Floats, Floats]:
+        """Add the pairs of a case and a patient whom the competing event had ruled out by then.
+
+        If `weighted`, such a patient counts as the ratio of their own weight to the case's.
+        """
+        if self._forwards is None:
+            return pairs
+        counts = resamples.case_weights.astype(np.float32) if weighted else resamples.counts
+        weight = resamples.event_weight if weighted else np.ones(1)
+        concordant = np.zeros(resamples.events.shape)
+        for ranks in self._ranks:
+            _add_concordant(*self._forwards, ranks, counts, concordant)
+        ruled_out = np.cumsum(weight * (resamples.exits - resamples.events), axis=0)
+        unit = np.where(weight > 0, weight, np.inf)
+        return (
+            pairs[0] + concordant / len(self._ranks) / unit**2,
+            pairs[1] + resamples.events * ruled_out / unit,
+        )
 
 
 def harrell_c(concordant: Floats, comparable: Floats) -> Floats:
@@ -47,11 +70,11 @@ def uno_c(concordant: Floats, comparable: Floats, resamples: Resamples, column: 
 
 
 class Auc:
-    """The chance that a case at times[column] has a higher risk than a control."""
+    """The chance that a case at times[column] has a higher risk than a non-case."""
 
     def __init__(self, timeline: Timeline, risks: Sequence[Floats], column: int) -> None:
         self._column, self._is_case = column, timeline.cases(column)
-        known = np.flatnonzero(self._is_case | timeline.controls(column))
+        known = np.flatnonzero(self._is_case | timeline.non_cases(column))
         self._orders = []
         for risk in risks:
             order = known[np.argsort(risk[known], kind="stable")]
@@ -59,18 +82,21 @@ class Auc:
             self._orders.append((order, ends_tie))
 
     def __call__(self, resamples: Resamples) -> Floats:
+        risk, others = resamples.risk[self._column], resamples.counts
+        pairs = risk * resamples.controls[self._column]
+        if resamples.timeline.competes:
+            pairs, others = risk * (1 - risk), resamples.weights(self._column)
         outranked = [
-            _controls_outranked(*order, self._is_case, resamples.case_weights, resamples.counts)
+            _controls_outranked(*order, self._is_case, resamples.case_weights, others)
             for order in self._orders
         ]
-        pairs = (1 - resamples.survival[self._column]) * resamples.controls[self._column]
         return np.minimum(ratio(np.mean(outranked, axis=0), pairs), 1.0)
 
 
 def _walk_backwards(timeline: Timeline) -> tuple[Integers, Integers, Integers]:
     """Each step's patient, action and event time. A case joins the others at the time before."""
     first, last = timeline.first, timeline.stop - 1
-    joins_at = last - timeline.is_case
+    joins_at = last - timeline.ended
     joiners = np.flatnonzero(first <= joins_at)
     leavers, cases = joiners[first[joiners] > 0], np.flatnonzero(timeline.is_case)
     patients = np.concatenate([joiners, leavers, cases])
@@ -78,6 +104,14 @@ def _walk_backwards(timeline: Timeline) -> tuple[Integers, Integers, Integers]:
     times = np.concatenate([joins_at[joiners], first[leavers] - 1, last[cases]])
     order = np.argsort(-times, kind="stable")
     return patients[order], actions[order].astype(np.int8), times[order]
+
+
+def _walk_forwards(timeline: Timeline) -> tuple[Integers, Integers, Integers]:
+    """As `_walk_backwards`, but only those who had the competing event join."""
+    patients = np.concatenate([np.flatnonzero(timeline.competed), np.flatnonzero(timeline.is_case)])
+    patients = patients[np.argsort(timeline.stop[patients], kind="stable")]
+    actions = np.where(timeline.is_case[patients], COMPARE, JOIN).astype(np.int8)
+    return patients, actions, timeline.stop[patients] - 1
 
 
 @kernel

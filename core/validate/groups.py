@@ -4,6 +4,7 @@ import numpy as np
 
 from core.arrays import Flags, Floats
 from core.cohort import TimeToEvent
+from core.estimators.incidence import either_event, spared
 from core.estimators.kaplan_meier import kaplan_meier
 from core.points import GroupRisk
 from core.prediction import Estimate
@@ -21,7 +22,7 @@ def classing_accuracy(
     Cases and controls are weighted for censoring as in the AUC.
     """
     timeline = Timeline(outcome, np.array([horizon]))
-    cases, controls = timeline.cases(0), timeline.controls(0)
+    cases, controls = timeline.cases(0), timeline.non_cases(0)
     called, cleared = (positive == 1).mean(axis=0), (positive == 0).mean(axis=0)
     cells = np.array([called * cases, cleared * cases, called * controls, cleared * controls])
 
@@ -56,7 +57,7 @@ def group_risk(outcome: TimeToEvent, members: Flags, times: Floats) -> GroupRisk
 
 
 def _risks(outcome: TimeToEvent, times: Floats) -> Floats:
-    curve = kaplan_meier(outcome)
+    curve = spared(outcome)
     survival, (low, high) = curve.at(times), curve.band_at(times)
-    known = (times <= outcome.time.max()) | (survival == 0)
+    known = (times <= outcome.time.max()) | (kaplan_meier(either_event(outcome)).at(times) == 0)
     return np.where(known, 1 - np.array([survival, high, low]), np.nan)

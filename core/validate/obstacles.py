@@ -23,21 +23,21 @@ _UNDEFINED = {
 def obstacle(measure: str, column: int, cohort: Resamples, risks: Sequence[Floats]) -> str:
     """What rules out a measure at times[column] before it is computed, or "" if nothing does."""
     used = slice(0 if measure == "ibs" else column, column + 1)
-    if not all(np.isfinite(risk[:, used]).all() for risk in risks):
+    if not all(np.isfinite(each[:, used]).all() for each in risks):
         return "The model gave no risk for some patients."
     if measure == "harrell_c":
         return ""
-    survival = cohort.survival[column, 0]
-    if np.isnan(survival) and cohort.controls[column, 0] == 0:
+    risk = cohort.risk[column, 0]
+    if np.isnan(risk) and cohort.controls[column, 0] == 0:
         return "No patient was being followed at this horizon."
-    if np.isnan(survival):
+    if np.isnan(risk):
         return (
             "Everyone at risk had the event before later patients entered, so survival to this "
             "horizon is unknown."
         )
-    if survival == 1 and measure not in ("brier", "ibs"):
+    if risk == 0 and measure not in ("brier", "ibs"):
         return "No patient had the event by this horizon."
-    if survival == 0 and measure in ("auc", "ipa"):
+    if risk == 1 and measure in ("auc", "ipa"):
         return "No patient was still free of the event at this horizon."
     return ""
 

@@ -154,9 +154,10 @@ def _concordance(timeline: Timeline, risks: list[Floats], column: int) -> Part:
 
     def part(resamples: Resamples) -> dict[Key, Floats]:
         pairs = concordance.pairs(resamples)
+        plain, weighted = (concordance.with_ruled_out(pairs, resamples, w) for w in (False, True))
         return {
-            ("harrell_c", column): discrimination.harrell_c(*pairs),
-            ("uno_c", column): discrimination.uno_c(*pairs, resamples, column),
+            ("harrell_c", column): discrimination.harrell_c(*plain),
+            ("uno_c", column): discrimination.uno_c(*weighted, resamples, column),
         }
 
     return part

@@ -72,7 +72,8 @@ def stratified_share(outcome: TimeToEvent, share: float, random: np.random.Gener
 
 
 def _by_outcome(outcome: TimeToEvent, random: np.random.Generator) -> Integers:
-    return np.lexsort((random.random(len(outcome)), outcome.time, ~outcome.event))
+    competing = () if outcome.competing is None else (outcome.competing,)
+    return np.lexsort((random.random(len(outcome)), outcome.time, *competing, ~outcome.event))
 
 
 def _cross_validation(

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout
 from core.blocks import Facts
 from core.cohort import PatientFlow
 from core.problems import Problem
-from core.report.wording import event_phrase, listed, percent
+from core.report.wording import competing_phrase, event_phrase, listed, percent
 from core.review import ColumnSummary, Review
 from core.setup import Setup
 from gui.theme import MARGIN
@@ -88,7 +88,8 @@ def flow_card(flow: PatientFlow) -> QFrame:
 def events_card(flow: PatientFlow) -> QFrame:
     lines = [
         ("Share of patients", percent(flow.events / max(flow.patients, 1))),
-        ("Patients with no event", f"{flow.patients - flow.events:,}"),
+        *([("Competing events", f"{flow.competing:,}")] if flow.competing else []),
+        ("Patients with no event", f"{flow.censored:,}"),
     ]
     return _figure("Events", f"{flow.events:,}", lines)
 
@@ -102,6 +103,9 @@ def _choices(review: Review, own: Setup, columns: dict[str, ColumnSummary]) -> F
     event = event_phrase(replace(review.setup, event_phrase=own.event_phrase))
     facts = {
         "Outcome": f"Whether patients {event}, and when",
+        "Competing event": f"Patients who {competing_phrase(review.setup)} first"
+        if review.setup.outcome.competing
+        else "",
         f"{count(len(used), 'predictor')}, known {own.moment}": listed(used, NAMED),
         f"{count(len(unused), 'column')} not used": listed(unused, NAMED),
     }
