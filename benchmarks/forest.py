@@ -40,13 +40,13 @@ def fastest(job: Callable[[], object], seconds: float = 3.0) -> float:
 
 
 def r_peer(
-    name: str, table: pd.DataFrame, patients: int, trees: int
+    name: str, table: pd.DataFrame, patients: int, trees: int, leaf: int = LEAF
 ) -> tuple[float, Floats] | None:
     if shutil.which("Rscript") is None:
         return None
     with tempfile.TemporaryDirectory() as folder:
         table.to_csv(file := Path(folder, "cohort.csv"), index=False)
-        command = ["Rscript", str(R_SCRIPT), name, str(file), str(patients), str(trees), str(LEAF)]
+        command = ["Rscript", str(R_SCRIPT), name, str(file), str(patients), str(trees), str(leaf)]
         run = subprocess.run(command, capture_output=True, text=True, check=False)
     numbers = np.array(run.stdout.split(), float)
     return (numbers[0], numbers[1:]) if run.returncode == 0 else None

@@ -91,7 +91,7 @@ class _FollowUp:
         self.grid = time_grid(outcome)
         self.records = follow_up_records(outcome, self.grid)
         self.censored = np.flatnonzero(self.records[:, KIND] == CENSORING)
-        late = [] if outcome.entry is None else outcome.entry[outcome.entry > 0]
+        late = np.empty(0) if outcome.entry is None else outcome.entry[outcome.entry > 0]
         ranked = np.unique(np.r_[outcome.time, late])
         self._drawn_ranks = np.r_[np.searchsorted(ranked, self.grid), len(ranked) - 1]
         self._ranked, self._own_steps = ranked, steps_of(ranked, self.grid)

@@ -79,7 +79,9 @@ class IconArrayFigure(Figure):
 
 
 def ink_of(group: int, colours: Colours) -> str:
-    inks = (colours.raises, colours.series[0], *colours.series[2:], colours.muted)
+    """Green comes last: among bad outcomes it would read as a good one."""
+    blue, _, green, *others = colours.series
+    inks = (colours.raises, blue, others[0], colours.muted, *others[1:], green)
     return inks[group % len(inks)]
 
 

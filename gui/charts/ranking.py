@@ -31,9 +31,10 @@ class Ranking:
     def centres(self, breadths: Floats) -> Floats:
         """Across the ranks, from zero: each place as near to its neighbours as there is room."""
         centres, links = np.zeros(len(breadths)), self.links
-        near = [[a + b - own for a, b in links if own in (a, b)] for own in range(len(breadths))]
+        near = [[a + b - p for a, b in links if p in (a, b)] or [p] for p in range(len(breadths))]
         for rank in [*self.ranks, *self.ranks[::-1]] * SWEEPS:
-            wanted = [sum(centres[near[own] or [own]]) / max(len(near[own]), 1) for own in rank]
+            at = centres.tolist()
+            wanted = [sum(at[each] for each in near[own]) / len(near[own]) for own in rank]
             centres[rank] = spread(np.array(wanted), breadths[rank])
         half = max(breadths[rank].sum() for rank in self.ranks) / 2
         middle = ((centres - breadths / 2).min() + (centres + breadths / 2).max()) / 2

@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainterPath
 
 from core.arrays import Floats
 from core.blocks import StateChart
+from gui.charts.end_labels import spread
 from gui.charts.figure import Figure, Spot
 from gui.charts.lettering import ROW_BOLD, SMALL, Face, width_of, wrap
 from gui.charts.ranking import rank_states
@@ -32,10 +33,10 @@ class StateChartFigure(Figure):
         bends = len(self._ranking.ranks) - 1
         for self._down, room in choices:
             self._measure(room)
-            length = self._depths.sum() + bends * SHORTEST_BEND
+            length = self._depths.sum() + bends * max(SHORTEST_BEND, self._breadth / 7)
             if (self._breadth if self._down else length) <= width - 2:
                 break
-        longest = min(max(self._breadth / 8, 22), LONGEST_BEND / (1.5 if compact else 1))
+        longest = min(max(self._breadth / (9 if compact else 7), 22), LONGEST_BEND)
         spare = (width - 2 - self._depths.sum()) / max(bends, 1)
         self._bend = longest // 1 if self._down else min(spare, LONGEST_BEND) // 1
         self._length = float(self._depths.sum() + bends * self._bend)
@@ -118,13 +119,15 @@ class StateChartFigure(Figure):
         return QRectF(self._point(*(centre - half)), self._point(*(centre + half)))
 
     def _port(self, box: int, neighbour: int) -> float:
-        """Where an arrow meets a box: in the order of the arrows on that side, none crossing."""
+        """Where an arrow meets a box: in line with it, as far as the others there allow."""
         links = self._ranking.links
         leaving = (box, neighbour) in links
         side = [b if leaving else a for a, b in links if (a if leaving else b) == box]
         side.sort(key=lambda place: self._across[place])
-        share = (side.index(neighbour) + 0.5) / len(side) - 0.5
-        return float(self._across[box] + share * (self._sizes[box, 1] - PADDING))
+        reach = self._sizes[box, 1] / 2 - 3
+        apart = np.full(len(side), min(2 * reach / len(side), 2 * HEAD))
+        ports = spread(self._across[side] - self._across[box], apart, -reach, reach)
+        return float(self._across[box] + ports[side.index(neighbour)])
 
     def _draw_arrow(self, sheet: Sheet, route: list[int]) -> None:
         source, *between, end = route

@@ -21,7 +21,7 @@ from models_store.codec import encode
 from models_store.store import Store
 from tests.cohorts import SETUP, answers, saved, trained, ward
 
-LEARNERS = ["ensemble", "elastic-net", "forest", "network", "svm", "cox"]
+LEARNERS = ["ensemble", "elastic-net", "forest", "imputed-trees", "network", "svm", "cox"]
 HORIZON = np.array([730.0])
 
 
