@@ -148,7 +148,8 @@ class _Paths:
         unknown = np.flatnonzero(np.isnan(seen) & ~event & (last == 0))
         fact = "No state was reached, and there is no time of last contact"
         remedy = "Choose the column of last contact, correct the file, or leave out such rows."
-        self.selection.reject(Fault(unknown, "No follow-up time", fact, remedy))
+        column = self.progression.states[-1].time
+        self.selection.reject(Fault(unknown, "No follow-up time", fact, remedy, column))
         return event, np.where(event, last, np.fmax(last, seen))
 
     def _is_whole(self, diagram: Diagram) -> bool:

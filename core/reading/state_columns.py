@@ -6,6 +6,7 @@ import numpy as np
 
 from core.arrays import Flags, Floats
 from core.days import typed_day
+from core.problems import Problem
 from core.reading.cells import quoted
 from core.reading.column import Column
 from core.reading.follow_up import _MOST_STATUSES, _NO_OUTCOME, _Reader
@@ -143,7 +144,7 @@ class StateReader(_Reader):
         if time and time.kind != "date":
             time = self.selection.table.read_as(time, kind="number")
         if not state.status:
-            return ~time.empty() if time else None
+            return self._timed(time, state) if time else None
         if (column := self.selection.column(state.status, "states", "category")) is None:
             return None
         shared = [value for s in states if s.status == state.status for value in s.reached]
@@ -157,6 +158,15 @@ class StateReader(_Reader):
             self.selection.leave_out(column.empty() & ~time.empty(), _NO_OUTCOME)
         self._require(time, f"No time of {quoted(state.name)}", reached)
         return reached
+
+    def _timed(self, time: Column, state: State) -> Flags:
+        if not time.empty().any():
+            message = f"Every patient has a time, so all count as reaching {quoted(state.name)}."
+            remedy = "If some did not, choose its status column."
+            self.selection.problems.append(
+                Problem("caution", message, remedy, time.name, field="states")
+            )
+        return ~time.empty()
 
     def _is_status(self, column: Column, state: State, shared: list[str], strict: bool) -> bool:
         absent = [value for value in state.reached if not _codes(column, [value])]

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from core.review import Candidate
-from core.setup import ColumnChoice, Design, Setup, Source, Visits
+from core.setup import ColumnChoice, Design, Progression, Setup, Source, Visits
+from gui.wizard.state_edits import UNANSWERED
 
 MEANINGS = ("event", "censored", "competing")
 OF_FORM = {
@@ -50,15 +51,21 @@ class Draft:
         self._changed()
 
     def _blank(self) -> Setup:
-        return Setup(self.setup.study, visits=self.setup.visits and Visits())
+        visits, states = self.setup.visits and Visits(), self.setup.progression and UNANSWERED
+        return Setup(self.setup.study, visits=visits, progression=states)
 
-    def choose_study(self, study: str, takes_visits: bool) -> None:
+    @property
+    def progression(self) -> Progression:
+        return self.setup.progression or UNANSWERED
+
+    def choose_study(self, study: str, takes_visits: bool, takes_states: bool) -> None:
         if study == self.setup.study:
             return
         if self.source is not None and not takes_visits:
             self.source = replace(self.source, visits=None)
         visits = Visits() if takes_visits else None
-        self.change(study=study, visits=visits, settings={}, column_settings={})
+        states = UNANSWERED if takes_states else None
+        self.change(study=study, visits=visits, progression=states, settings={}, column_settings={})
 
     def choose_file(self, path: str) -> None:
         if self.setup.example and (self.source is None or self.source.path != path):
@@ -184,7 +191,8 @@ class Draft:
         unused: dict[str, Any] = {
             name: None for form, names in OF_FORM.items() if form != self.form for name in names
         }
-        setup = replace(setup, outcome=replace(setup.outcome, **unused))
+        if setup.progression is None:  # states may mix durations and dates
+            setup = replace(setup, outcome=replace(setup.outcome, **unused))
         if not candidates or not (self._switched or self._only_switched):
             return setup
         return replace(setup, predictors=tuple(each.name for each in candidates if self.uses(each)))

@@ -1,5 +1,6 @@
 """Which clinical question the model answers."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -92,15 +93,17 @@ class QuestionPage(Page):
     def _make_cards(self, questions: tuple[Question, ...]) -> None:
         self._shown, self.cards = questions, {}
         clear(self._grid)
+        lines = math.ceil(len(questions) / MOST_ACROSS) or 1
+        across = math.ceil(len(questions) / lines)  # so that no card is left alone on a line
         for index, question in enumerate(questions):
             card = self.cards[question.study] = self._card(question)
             self._options.addButton(card.option)
-            self._grid.addWidget(card, *divmod(index, MOST_ACROSS))
-            self._grid.setColumnStretch(index % MOST_ACROSS, 1)
+            self._grid.addWidget(card, *divmod(index, across))
+            self._grid.setColumnStretch(index % across, 1)
 
     def _card(self, question: Question) -> QuestionCard:
         def choose() -> None:
-            self.draft.choose_study(question.study, question.takes_visits)
+            self.draft.choose_study(question.study, question.takes_visits, question.takes_states)
 
         def try_example() -> None:
             example = question.example

@@ -1,7 +1,5 @@
 """The model's name and wording, its horizons, and how hard to work."""
 
-from dataclasses import replace
-
 from PySide6.QtGui import QShowEvent
 
 from core.problems import Problem
@@ -65,7 +63,7 @@ class TrainPage(Page):
     def refresh(self) -> None:
         checker, own = self.checker, self.draft.setup
         filled, unit = checker.filled, checker.filled.outcome.time_unit or ""
-        suggested = event_phrase(replace(filled, event_phrase=""))
+        suggested = event_phrase(filled)  # a review is never given the user's wording
         for name, entry in self.entries.items():
             entry.show_value(getattr(own, name), suggested if name == "event_phrase" else "")
         self.horizons.show_times(

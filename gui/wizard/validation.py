@@ -15,7 +15,7 @@ from gui.wizard.check_page import LEAVE_OUT, events_card, flow_card
 from gui.wizard.checker import Checker
 from gui.wizard.data_page import DataPage
 from gui.wizard.findings import Findings
-from gui.wizard.outcome_page import OutcomePage
+from gui.wizard.outcome_page import OutcomePage, StatesPage
 from gui.wizard.page import Page, mistake
 from gui.wizard.visits_page import VisitsPage
 from gui.wizard.wizard import Wizard
@@ -80,7 +80,7 @@ class ValidatePage(Page):
 
 
 class ValidationWizard(Wizard):
-    PAGES = (OtherCohortPage, OutcomePage, VisitsPage, ValidatePage)
+    PAGES = (OtherCohortPage, OutcomePage, StatesPage, VisitsPage, ValidatePage)
     LAST_STEP = "Validate the model"
 
     validation_requested = Signal(object, object, object)  # Source, Setup, Examining

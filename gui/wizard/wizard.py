@@ -17,7 +17,7 @@ from gui.widgets.inputs import Entry, in_reading_order, press_on_enter
 from gui.wizard.check_page import CheckPage
 from gui.wizard.checker import Checker
 from gui.wizard.data_page import DataPage
-from gui.wizard.outcome_page import OutcomePage
+from gui.wizard.outcome_page import OutcomePage, StatesPage
 from gui.wizard.page import Page
 from gui.wizard.predictors_page import PredictorsPage
 from gui.wizard.question_page import QuestionPage
@@ -35,6 +35,7 @@ class Wizard(QWidget):
         QuestionPage,
         DataPage,
         OutcomePage,
+        StatesPage,
         VisitsPage,
         PredictorsPage,
         CheckPage,

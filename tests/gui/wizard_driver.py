@@ -129,7 +129,7 @@ class WizardDriver:
         self.click(self.wizard.back)
 
     def go_to(self, step):
-        self.click(next(each for each in self.wizard.steps.steps if each.text() == step))
+        self.click(next(s for s in self.wizard.steps.steps if s.text() == step and s.isVisible()))
 
     def choose_question(self, study="risk"):
         self.settle()
