@@ -39,6 +39,10 @@ class TimeToEvent:
     def events(self) -> int:
         return int(self.event.sum())
 
+    @property
+    def competing_events(self) -> int:
+        return 0 if self.competing is None else int(self.competing.sum())
+
     def stopped_at(self, horizon: float) -> "TimeToEvent":
         """Follow-up cut at the horizon. Whoever entered after it is then never at risk."""
         entry = None if self.entry is None else self.entry.clip(max=horizon)
@@ -82,6 +86,11 @@ class PatientFlow:
     excluded: dict[str, int]  # by reason; each row is counted under its first
     patients: int
     events: int
+    competing: int = 0
+
+    @property
+    def censored(self) -> int:
+        return self.patients - self.events - self.competing
 
 
 @dataclass(frozen=True)

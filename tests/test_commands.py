@@ -115,7 +115,7 @@ def test_predict_never_writes_over_its_input_or_the_store(store, tmp_path):
     [
         ({}, OUTCOME_OPTIONS[:4], ["--event"]),
         ({"Status": "Transplant"}, OUTCOME_OPTIONS, ["Transplant"]),
-        ({"Status": "Transplant"}, (*OUTCOME_OPTIONS, "--competing", "Transplant"), ["ompeting"]),
+        ({}, (*OUTCOME_OPTIONS, "--competing", "Dead"), ["--competing"]),
         ({"Follow-up (days)": -4}, OUTCOME_OPTIONS, ['Row 17, "Follow-up (days)"', "-4"]),
         ({}, (*OUTCOME_OPTIONS, "--horizon", "9999"), ["--horizon"]),
         ({}, (*OUTCOME_OPTIONS, "--predictor", "Stagee"), ['"Stage"']),

@@ -247,7 +247,8 @@ def _adapted(table: Table, setup: Setup) -> tuple[Setup, list[Problem]]:
             or role
             for role in (outcome.event, outcome.censored)
         )
-        outcome = replace(outcome, event=event, censored=censored)
+        competing = (v for v in outcome.competing if v == "blank" or level_of(v) is not None)
+        outcome = replace(outcome, event=event, censored=censored, competing=tuple(competing))
     if outcome.time and table.find(outcome.time) is None:
         outcome = replace(outcome, time=_renamed_time(table, outcome.time))
     include = tuple(one for one in setup.include if one not in unfiltered)

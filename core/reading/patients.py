@@ -104,9 +104,12 @@ def _from_landmark(selection: Selection, outcome: TimeToEvent, typed: str) -> Ti
         return outcome
     gone = outcome.time <= landmark
     selection.leave_out(gone & outcome.event, "Had the event by the landmark", named=False)
+    if outcome.competing is not None:
+        reason = "Had the competing event by the landmark"
+        selection.leave_out(gone & outcome.competing, reason, named=False)
     selection.leave_out(gone, "Not followed past the landmark", named=False)
     entry = None if outcome.entry is None else (outcome.entry - landmark).clip(min=0).round(9)
-    return TimeToEvent((outcome.time - landmark).clip(min=0).round(9), outcome.event, entry)
+    return replace(outcome, time=(outcome.time - landmark).clip(min=0).round(9), entry=entry)
 
 
 def _gathered(problems: list[Problem]) -> list[Problem]:

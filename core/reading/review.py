@@ -117,7 +117,8 @@ def supported(selection: Selection, patients: Patients) -> Support | None:
 
 def patient_flow(selection: Selection, support: Support) -> PatientFlow:
     outcome = support.outcome
-    return PatientFlow(len(selection.table), selection.excluded, len(outcome), outcome.events)
+    counts = (len(outcome), outcome.events, outcome.competing_events)
+    return PatientFlow(len(selection.table), selection.excluded, *counts)
 
 
 def ordered(problems: list[Problem]) -> tuple[Problem, ...]:

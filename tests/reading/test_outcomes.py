@@ -52,7 +52,7 @@ def test_what_follows_from_the_file_is_filled_in(read):
         ({"time": "Follow-up"}, "time", f'Did you mean "{TIME}"'),
         ({"time_unit": "years"}, "time_unit", "is in days"),
         ({"censored": ("Dead",)}, "censored", "as the event and as censored"),
-        ({"competing": ("Alive",)}, "competing", "competing event"),
+        ({"competing": ("Dead",)}, "competing", "competing event"),
         ({"time": "Sex"}, "time", "no numbers"),
         ({"end_date": "Sex"}, "time", "given twice"),
     ],
