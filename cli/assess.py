@@ -7,13 +7,22 @@ import click
 from cli.models import version_option
 from cli.output import Answer, answering
 from core import assess as assessing
+from core import assess_states
 from core.blocks import Text
 from core.entry import read_number
 from core.problems import refusal
 from core.report.patient import patient_result
+from core.report.patient_states import Course, course_result
 from core.schema import Schema
 from core.setup import Source
 from models_store.store import Store
+
+STANDING = {
+    "in_state": assess_states.STATE,
+    "since_start": assess_states.NOW,
+    "since_entering": assess_states.STAY,
+    "reaching": assess_states.TARGET,
+}
 
 
 @click.command()
@@ -21,6 +30,10 @@ from models_store.store import Store
 @click.argument("answers", nargs=-1, metavar="VARIABLE=VALUE...")
 @click.option("--horizon", metavar="T", help="By default, the model's first.")
 @click.option("--visits", metavar="FILE", help="This patient's visits, a row for each.")
+@click.option("--in-state", metavar="STATE", help="For progression. By default, the first.")
+@click.option("--since-start", metavar="T", help="Time since follow-up began. By default, 0.")
+@click.option("--since-entering", metavar="T", help="Time since entering that state.")
+@click.option("--reaching", metavar="STATE", help="The state to explain. By default, the last.")
 @version_option
 @answering
 def assess(
@@ -30,6 +43,7 @@ def assess(
     visits: str | None,
     version: int | None,
     store_path: Path,
+    **standing: str | None,
 ) -> Answer:
     """Give one patient's risk and explain it. A VALUE may be "unknown".
 
@@ -44,7 +58,15 @@ def assess(
         from core.reading.visit_values import typed_visits  # the reader is slow to import
 
         entries = typed_visits(Source(visits), model.schema, model.setup) | entries
-    result = assessing.assess(model, entries, time)
+    given = {STANDING[option]: text for option, text in standing.items() if text is not None}
+    if model.setup.progression:
+        course = assess_states.assess(model, entries | given, time)
+        result, blocks, of_states = course.reaching, course_result(course), _states(course)
+    elif given:
+        raise refusal("This model has no states.", "Leave out the options that are about them.")
+    else:
+        result = assessing.assess(model, entries, time)
+        blocks, of_states = patient_result(model, result), {}
     filled = {
         variable.name: variable.show(result.values[variable.name])
         for variable in model.schema.variables
@@ -77,7 +99,16 @@ def assess(
             "points_high": int(most),
             "group": groups[0] if len(groups) == 1 else None,
         }
-    return Answer(answer, (Text(listing.identity), *patient_result(model, result)))
+    return Answer(answer | of_states, (Text(listing.identity), *blocks))
+
+
+def _states(course: Course) -> dict[str, object]:
+    names = course.diagram.states
+    return {
+        "reaching": names[course.target],
+        "states": dict(zip(names, course.at_horizon.tolist(), strict=True)),
+        "expected_time": dict(zip(names, course.expected_stays.tolist(), strict=True)),
+    }
 
 
 def _entries(answers: tuple[str, ...], schema: Schema) -> dict[str, str]:

@@ -9,7 +9,8 @@ import click
 from cli import options
 from cli.models import version_option
 from cli.output import Answer, answering, problems_json, progress_bar, spare
-from core.assess import Cell, score_list
+from core import assess, assess_states
+from core.assess import Cell
 from core.blocks import Text
 from core.progress import Meter
 from core.reading.cohorts import match_patients
@@ -55,10 +56,13 @@ def predict(
     with progress_bar() as progress:
         meter = Meter(progress)
         meter.begin("Scoring")
-        columns, rows = score_list(model, patients, explain, meter)
+        scoring = assess_states if model.setup.progression else assess
+        columns, rows = scoring.score_list(model, patients, explain, meter)
         write_csv(out, columns, counted(rows))
     count = len(patients.ids)
     rest = ' The column "note" says why the others have none.' if scored < count else ""
+    if model.setup.progression:
+        rest += f' They are for a patient in "{model.setup.progression.first}" at time zero.'
     answer = {"name": listing.name, "version": listing.version, "out": str(out), "patients": count}
     return Answer(
         answer | {"scored": scored, "problems": problems_json(patients.problems)},
