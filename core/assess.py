@@ -86,7 +86,7 @@ def assess(
 
 def _competing(model: TrainedModel, values: Floats, times: Floats, risk: Floats) -> Floats | None:
     """Recalibration fits the two events apart, so their sum is held to one."""
-    if not model.setup.outcome.competing or not (side := competing_side(model.predictor.ensemble)):
+    if not (side := competing_side(model.predictor.ensemble)):
         return None
     return np.minimum(side.risk(model.predictor.blueprint.design(values), times), 1 - risk)
 
@@ -120,7 +120,7 @@ def score_list(
 ) -> tuple[list[str], Iterator[list[Cell]]]:
     """The columns and rows of the results, in the list's order, made a share at a time."""
     columns = [f"risk_{typed}" for typed in model.setup.horizons]
-    if model.setup.outcome.competing:
+    if competing_side(model.predictor.ensemble):
         columns += [f"competing_{typed}" for typed in model.setup.horizons]
     risks = len(columns)
     columns += ["points", "group"] if model.score else []

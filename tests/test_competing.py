@@ -87,6 +87,12 @@ def test_predicted_incidence_converges_on_the_truth(tmp_path):
     assert max(errors[1]) < 0.012 and max(errors[1]) < min(errors[0])
 
 
+def test_follow_up_in_whole_years_does_not_lower_the_incidence(tmp_path):
+    table, cox = race(3_000, step=365.0).table(), {"learner": "cox"}
+    model = trained(table, tmp_path, id=None, outcome=COMPETING, settings=cox).model
+    assert model.validation.estimate("observed_expected", 730).value == pytest.approx(1, abs=0.03)
+
+
 @pytest.mark.parametrize("count", [1, 4])
 def test_very_few_competing_events_get_no_predictors(count, tmp_path):
     table = race(200).table()

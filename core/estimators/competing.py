@@ -1,6 +1,6 @@
 """The risk of the competing event, from a model of the event."""
 
-from core.estimators.ensemble import Ensemble, Member
+from core.estimators.ensemble import Ensemble
 from core.estimators.multistate import COMPETING, Multistate
 from core.estimators.recalibrated import Recalibrated
 from core.states import Standing
@@ -8,7 +8,7 @@ from core.states import Standing
 
 def competing_side(ensemble: Ensemble) -> Ensemble | None:
     """A model whose risk is the competing event's cumulative incidence, if there is one."""
-    first: Member = ensemble.members[0]
+    first = ensemble.members[0]
     if isinstance(first, Recalibrated) and first.competing:
         return Ensemble((first.competing,))
     if isinstance(first, Multistate) and first.diagram == COMPETING:

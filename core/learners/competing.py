@@ -50,6 +50,21 @@ class CompetingHazard:
         return hazard_model(basis, layers, rows.design, rows.risk_sets, rows.times)
 
 
+def for_own_hazard(outcome: TimeToEvent) -> TimeToEvent:
+    """Without the competing event. Half of those tied with an event leave just before it.
+
+    The two hazards are joined as if they ran side by side within a step. Were each fitted as if its
+    own events came first, both incidences would be too low wherever times are coarse.
+    """
+    if outcome.competing is None:
+        return outcome
+    time = outcome.time.astype(float)
+    tied = np.flatnonzero(outcome.competing & (time > 0) & np.isin(time, time[outcome.event]))
+    earlier = tied[np.argsort(time[tied], kind="stable")][1::2]
+    time[earlier] = np.nextafter(time[earlier], 0)
+    return replace(cause_specific(outcome), time=time)
+
+
 def tune_competing(
     rows: Rows, outcome: TimeToEvent, horizons: tuple[float, ...], with_predictors: bool
 ) -> CompetingHazard:
@@ -61,5 +76,5 @@ def tune_competing(
 
 
 def _competing_rows(rows: Rows, outcome: TimeToEvent, horizons: tuple[float, ...]) -> Rows:
-    own = cause_specific(swapped(outcome))
+    own = for_own_hazard(swapped(outcome))
     return replace(rows, outcome=own, times=time_grid(own, horizons))

@@ -11,9 +11,8 @@ from core.arrays import Flags
 from core.cohort import Cohort, TimeToEvent
 from core.estimators.ensemble import Ensemble, Member
 from core.estimators.grid import time_grid
-from core.estimators.incidence import cause_specific
 from core.estimators.svm import Kernel
-from core.learners.competing import CompetingHazard, tune_competing
+from core.learners.competing import CompetingHazard, for_own_hazard, tune_competing
 from core.learners.cox import ElasticNet, search_elastic_net, search_plain_cox
 from core.learners.forest import search_forest
 from core.learners.learner import Fit, Rival, Work
@@ -87,7 +86,7 @@ class EnsembleLearner:
         blueprint, left_out = learn_blueprint(cohort.schema, cohort.values, self.gaps_from_others)
         design, times = blueprint.design(cohort.values), time_grid(cohort.outcome, work.horizons)
         outcome, terms = cohort.outcome, (times, work.budget, work.seed, work.threads)
-        rows = Rows(design, blueprint.variable, cause_specific(outcome), *terms)
+        rows = Rows(design, blueprint.variable, for_own_hazard(outcome), *terms)
         methods = (*self.members, PLAIN_COX) if self.beside_plain_cox else self.members
         searches, fitted = _fit_each(tuple(dict.fromkeys(methods)), rows, work)
         titles, competing = [member.title for member in self.members], None

@@ -57,8 +57,8 @@ def _competing(model: TrainedModel, assessment: Assessment) -> tuple[Text, ...]:
     if (risk := assessment.competing_risk) is None:
         return ()
     text = (
-        f"{natural_frequency(risk)} {competing_phrase(model.setup)} first, in the same time. "
-        "The risk above allows for that: it is not the risk if that could not happen."
+        f"Over the same time, {natural_frequency(risk).lower()} {competing_phrase(model.setup)} "
+        "first. They are not counted in the risk above, whatever happened to them later."
     )
     return (Text(text, "plain", "Competing event"),)
 
