@@ -3,27 +3,30 @@
 2,473 patients, 11 variables, two transitions, one thread. The clock resets on entering a state,
 because randomForestSRC has no delayed entry. It is timed if `Rscript` on the PATH has it. It counts
 a leaf's patients, not its events, so it is given the number of patients who have six events.
+Its time is by the clock, so run this on an idle machine.
 """
 
 import time
 import tracemalloc
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.forest import UNSEEN, fastest, r_peer
+from benchmarks.forest import UNSEEN, r_peer
 from benchmarks.simulated import follow_up, simulate
 from core.arrays import Floats
 from core.estimators.grid import time_grid
 from core.explain.permutation import concordance
-from core.learners.forest import SMALLEST_LEAF, ForestSettings
+from core.learners.forest import SMALLEST_LEAF
 from core.learners.imputed import Imputation
 from core.learners.progression import LEAF_EVENTS, multistate_forest
 from core.learners.tuning import Rows, Trial
 from core.validate.budget import budget_for
 
 PATIENTS, VARIABLES, TREES = 2_473, 11, 1_000
+ROUNDS = 10
 EVENT_SHARES = (1_249 / 2_473, 292 / 1_249)  # of those at risk of each transition, as in the paper
 
 
@@ -44,15 +47,21 @@ def harrell_c(unseen: Rows, score: Floats) -> str:
     return f"{concordance(unseen.outcome, score).estimates[0].value:.3f}"
 
 
-def ours(name: str, trials: list[Trial], seen: list[Rows], unseen: list[Rows]) -> float:
-    pairs = list(zip(trials, seen, strict=True))
-    scores = [
-        harrell_c(new, trial.fit(rows).risk(new.design, rows.times[::20]).sum(axis=1))
-        for (trial, rows), new in zip(pairs, unseen, strict=True)
-    ]
-    seconds = fastest(lambda: [trial.fit(rows) for trial, rows in pairs], 6)
-    print(f"{name}: {seconds:.2f} s, C {' and '.join(scores)}", flush=True)
-    return seconds
+def ours(learners: dict[str, Sequence[Trial]], seen: list[Rows], unseen: list[Rows]) -> Floats:
+    """Each learner's best processor time. They take turns, so a busy spell slows them alike."""
+    seconds = np.empty((ROUNDS, len(learners)))
+    for turn, times in enumerate(seconds, start=1):
+        for place, (name, trials) in enumerate(learners.items()):
+            started = time.process_time()
+            fits = [trial.fit(rows) for trial, rows in zip(trials, seen, strict=True)]
+            times[place] = time.process_time() - started
+            if turn == ROUNDS:
+                scores = " and ".join(
+                    harrell_c(new, fit.risk(new.design, rows.times[::20]).sum(axis=1))
+                    for fit, rows, new in zip(fits, seen, unseen, strict=True)
+                )
+                print(f"{name}: {seconds[:, place].min():.2f} s, C {scores}", flush=True)
+    return seconds.min(axis=0)
 
 
 def peer(seen: list[Rows], unseen: list[Rows]) -> float | None:
@@ -76,11 +85,13 @@ def peer(seen: list[Rows], unseen: list[Rows]) -> float | None:
 
 def speed() -> None:
     seen, unseen = transitions(PATIENTS, 2), transitions(UNSEEN, 3)
-    usual: list[ForestSettings] = [multistate_forest(*rows.design.shape) for rows in seen]
-    papers: list[Trial] = [replace(each, leaf_size=SMALLEST_LEAF) for each in usual]
-    forest = ours("The paper's forest, 6 events a leaf", papers, seen, unseen)
-    study = ours("The study's forest, with larger leaves", [*usual], seen, unseen)
-    imputed = ours("Imputed trees", [Imputation()] * 2, seen, unseen)
+    usual = [multistate_forest(*rows.design.shape) for rows in seen]
+    learners: dict[str, Sequence[Trial]] = {
+        "The paper's forest": [replace(each, leaf_size=SMALLEST_LEAF) for each in usual],
+        "The study's forest, with larger leaves": usual,
+        "Imputed trees": [Imputation()] * len(seen),
+    }
+    forest, study, imputed = ours(learners, seen, unseen)
     print(
         f"  {imputed / forest:.2f} of the paper's forest's time, {imputed / study:.2f} "
         "of the study's"

@@ -157,8 +157,8 @@ def steps_of(time: Floats, times: Floats) -> Integers:
 def grow_forest(
     records: Integers, binned: Binned, rules: growth.Rules, seeds: Integers, times: Floats
 ) -> Forest:
-    patients = int((records[:, growth.KIND] != growth.ENTRY).sum())
-    events = int((records[:, growth.KIND] == growth.EVENT).sum())
+    patients = int(np.count_nonzero(records[:, growth.KIND] != growth.ENTRY))
+    events = int(np.count_nonzero(records[:, growth.KIND] == growth.EVENT))
     leaves = max(1, rules.sample_size // rules.leaf_patients)  # at most, in one tree
     scratch = growth.Scratch(
         draws=np.empty(patients, np.int32),

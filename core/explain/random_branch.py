@@ -1,5 +1,7 @@
 """What a forest's ranking loses when patients take a random branch wherever a variable splits."""
 
+import numpy as np
+
 from core.arrays import Floats, Integers
 from core.cohort import TimeToEvent
 from core.estimators.forest import SurvivalForest
@@ -8,6 +10,7 @@ from core.prediction import Estimate
 from core.validate.performance import difference
 
 REPLICATES = 200
+MOST_JUDGED = 20_000  # patients, which already makes the intervals narrow
 
 
 def branch_importance(
@@ -18,8 +21,9 @@ def branch_importance(
     The intervals resample the patients, and hold the forest fixed.
     """
     scores = shuffle_out_of_bag(forest, design, outcome, variable, seed, random_branch=True)
-    intact = concordance(scores.outcome, scores.intact, REPLICATES, seed)
-    return tuple(
-        difference(intact, concordance(scores.outcome, each, REPLICATES, seed))[0]
-        for each in scores.shuffled.T
+    judged = np.random.default_rng(seed).permutation(len(scores.intact)) < MOST_JUDGED
+    intact, *others = (
+        concordance(scores.outcome[judged], each[judged], REPLICATES, seed)
+        for each in (scores.intact, *scores.shuffled.T)
     )
+    return tuple(difference(intact, each)[0] for each in others)

@@ -153,7 +153,7 @@ def test_a_web_page_stands_alone_in_light_colours_and_keeps_text_as_text(tmp_pat
     write_document(Document(words, words, words, (Section(words, content),)), tmp_path / "a.html")
     source = (tmp_path / "a.html").read_text("utf-8")
     page = WebPage(source)
-    assert page.tags.count("svg") == 6 and page.texts.count(words) == 12
+    assert page.tags.count("svg") == 8 and page.texts.count(words) == 12
     assert not {"b", "script", "link", "img"} & set(page.tags)
     assert not {"src", "href"} & page.attributes and not re.search(r"url\(|https?:", source)
     assert theme.LIGHT.raises in source and theme.DARK.raises not in source
