@@ -178,7 +178,8 @@ def setup_from(start: Setup, given: Given, settings: tuple[Setting, ...] = ()) -
         start = replace(
             start, predictors=tuple(n for n in start.predictors if n.casefold() not in dropped)
         )
-    if given.get("state") and re.fullmatch('died|reached ".*"', start.event_phrase):
+    redrawn = any(given.get(name) for name in ("state", "structure", "arrow"))
+    if redrawn and re.fullmatch('died|reached ".*"', start.event_phrase):
         start = replace(start, event_phrase="")  # it was worded from the stored states
     return replace(
         _updated(start, given | {"visits": None}),

@@ -11,7 +11,7 @@ from core.reading.cells import Fault, quoted
 from core.reading.selection import Selection
 from core.reading.state_chart import moves
 from core.reading.state_columns import Recorded, StateReader
-from core.reading.structure import allowed, diagram_of, in_order, names_of
+from core.reading.structure import allowed, diagram_of, in_order, names_of, with_arrows
 from core.setup import DAYS_IN, FollowUp, Progression
 from core.states import Diagram, Histories
 
@@ -36,9 +36,23 @@ def read_histories(
     plan = diagram_of(progression) if stored else allowed(progression)
     outcome = _Paths(reader, recorded, progression, plan, stored).outcome()
     if outcome is not None and outcome.histories:
-        names, arrows = names_of(progression), outcome.histories.diagram.arrows
-        progression = replace(progression, arrows=tuple((names[a], names[b]) for a, b in arrows))
+        progression = with_arrows(progression, outcome.histories.diagram)
     return reader.chosen, progression, outcome
+
+
+def among_kept(selection: Selection, histories: Histories) -> Diagram:
+    """Without the arrows whose only patients were left out after the outcome was read."""
+    diagram, counts = histories.diagram, moves(histories[selection.kept])
+    taken = replace(diagram, arrows=tuple(arrow for arrow in diagram.arrows if counts[arrow]))
+    whole = len({state for arrow in taken.arrows for state in arrow}) == len(diagram.states)
+    harmless = whole and taken.final == diagram.final
+    for at, arrow in enumerate(diagram.arrows if selection.kept.any() else ()):
+        if not counts[arrow]:
+            message = f"Every patient who moved {diagram.title(at)} is left out."
+            problem = Problem("error", message, "Correct their rows.", field="states")
+            dropped = replace(problem, severity="note", remedy="That arrow is dropped.")
+            selection.problems.append(dropped if harmless else problem)
+    return taken if harmless else diagram
 
 
 def untied(reached: Floats, open_end: Floats, half_day: float) -> Floats:

@@ -10,6 +10,7 @@ from core.problems import Problem
 from core.reading.cells import quoted
 from core.reading.column import Column
 from core.reading.follow_up import COLUMN_FIELDS
+from core.reading.histories import among_kept
 from core.reading.horizons import Support
 from core.reading.names import counted, offer
 from core.reading.patients import Patients, find_patients
@@ -17,7 +18,7 @@ from core.reading.predictors import Screen, choose_predictors
 from core.reading.sample_size import patients_needed
 from core.reading.selection import Selection
 from core.reading.state_chart import state_chart
-from core.reading.structure import final_phrase
+from core.reading.structure import final_phrase, with_arrows
 from core.reading.table import Table
 from core.reading.visit_review import Landmarked, at_landmark, check_visits
 from core.review import Review
@@ -61,7 +62,6 @@ def examine(table: Table, setup: Setup) -> Examined:
     patients = find_patients(table, setup)
     selection = patients.selection.copy(table)
     setup = replace(setup, id=patients.id, outcome=patients.follow_up, design=patients.design)
-    setup = replace(setup, progression=patients.progression)
     _check_choices(selection)
     screen = table.remember(
         "screen",
@@ -73,13 +73,24 @@ def examine(table: Table, setup: Setup) -> Examined:
     for column in predictors:
         if column.name not in of_visits:
             selection.use(column, predictor=True)
-    reviewed = Review(setup, (), candidates)
+    patients = _on_arrows_taken(patients, selection)
+    reviewed = Review(replace(setup, progression=patients.progression), (), candidates)
     if support := supported(selection, patients):
         reviewed = _with_outcome(reviewed, selection, support, predictors)
     reviewed = replace(reviewed, problems=ordered(selection.problems))
     if landmarked:
         reviewed = replace(reviewed, visits=landmarked.shown)
     return Examined(reviewed, patients, selection, predictors, landmarked)
+
+
+def _on_arrows_taken(patients: Patients, selection: Selection) -> Patients:
+    outcome, progression = patients.outcome, patients.progression
+    if not (outcome and outcome.histories and progression):
+        return patients
+    if (diagram := among_kept(selection, outcome.histories)) == outcome.histories.diagram:
+        return patients
+    outcome = replace(outcome, histories=replace(outcome.histories, diagram=diagram))
+    return replace(patients, outcome=outcome, progression=with_arrows(progression, diagram))
 
 
 def _of_visits(landmarked: Landmarked, selection: Selection, predictors: list[Column]) -> set[str]:

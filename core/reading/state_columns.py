@@ -9,10 +9,12 @@ from core.days import typed_day
 from core.problems import Problem
 from core.reading.cells import quoted
 from core.reading.column import Column
-from core.reading.follow_up import _MOST_STATUSES, _NO_OUTCOME, _Reader
+from core.reading.follow_up import _MOST_STATUSES, _NO_OUTCOME, _Reader, stated_time_unit
 from core.reading.names import name_key, offer
 from core.reading.status import BLANK
 from core.setup import State
+
+_LONGEST_DURATION = 20_000  # as a day number, 1954
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,19 @@ class StateReader(_Reader):
             self.selection.error(message, "Change or remove one.", "states")
         return repeated
 
+    def _timing(self, name: str | None) -> Column | None:
+        """Read as dates or as numbers. Given a start date, Excel's day numbers are dates too."""
+        table = self.selection.table
+        if (column := table.find(name or "")) is None or column.kind == "date":
+            return column
+        numbers = table.read_as(column, kind="number")
+        plain = numbers.gaps.all() or (numbers.meanings < _LONGEST_DURATION).any()
+        if plain or not self.chosen.start_date or stated_time_unit(numbers):
+            return numbers
+        return table.read_as(column, kind="date")
+
     def _start(self, names: list[str | None]) -> Column | None:
-        columns = [self.selection.table.find(name or "") for name in names]
+        columns = [self._timing(name) for name in names]
         dated = [column for column in columns if column and column.kind == "date"]
         if not (dated or self.chosen.start_date or self.chosen.study_end):
             return None
@@ -99,20 +112,23 @@ class StateReader(_Reader):
         """A column of durations or dates, as time since the start."""
         if not name:
             return np.full(len(self.selection.table), np.nan)
-        if (column := self.selection.column(name, field)) is None:
+        if (column := self._timing(name)) is None:
+            self.selection.problems.append(self.selection.table.not_found(name, field))
             return None
         if column.kind != "date":
             return self._durations(column, field)
         if self._began is None:
             return None
-        _Reader(self.selection, replace(self.chosen, end_date=name))._dates("end_date", "dates")
+        if not _Reader(self.selection, replace(self.chosen, end_date=name))._dates(
+            "end_date", "the state's dates"
+        ):
+            return None
         days = column.values() - self._began.values()
         before = f'is before the date in "{self._began.name}"'
         self._reject(days < 0, column, "Ends before it starts", before)
         return days / self._days_in_unit
 
     def _durations(self, column: Column, field: str) -> Floats | None:
-        column = self.selection.table.read_as(column, kind="number")
         if column.gaps.all():
             return column.values()
         if not np.isfinite(column.meanings).any() and not column.problems:
@@ -140,9 +156,7 @@ class StateReader(_Reader):
         return days / self._days_in_unit
 
     def _flags(self, state: State, states: tuple[State, ...], strict: bool) -> Flags | None:
-        time = self.selection.table.find(state.time or "")
-        if time and time.kind != "date":
-            time = self.selection.table.read_as(time, kind="number")
+        time = self._timing(state.time)
         if not state.status:
             return self._timed(time, state) if time else None
         if (column := self.selection.column(state.status, "states", "category")) is None:

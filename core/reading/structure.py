@@ -46,6 +46,11 @@ def diagram_of(progression: Progression) -> Diagram:
     return Diagram(names, tuple(sorted(arrows)))
 
 
+def with_arrows(progression: Progression, diagram: Diagram) -> Progression:
+    names = diagram.states
+    return replace(progression, arrows=tuple((names[a], names[b]) for a, b in diagram.arrows))
+
+
 def allowed(progression: Progression) -> Diagram | None:
     """None if the patients are to decide."""
     names = names_of(progression)

@@ -4,14 +4,13 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from core.reading.structure import names_of
 from core.setup import Progression, State
 
 UNANSWERED = Progression((State(""), State("")))
 
 
 def possible_arrows(progression: Progression) -> list[tuple[str, str]]:
-    return list(combinations(dict.fromkeys(filter(None, names_of(progression))), 2))
+    return list(combinations(dict.fromkeys(filter(None, _names(progression))), 2))
 
 
 def is_answered(state: State) -> bool:
@@ -54,6 +53,10 @@ def _with_states(progression: Progression, states: list[State]) -> Progression:
 
 
 def _renamed(old: Progression, new: Progression) -> Progression:
-    names = dict(zip(names_of(old), names_of(new), strict=True))
+    names = dict(zip(_names(old), _names(new), strict=True))
     arrows = tuple((names.get(a, a), names.get(b, b)) for a, b in old.arrows)
     return _with_states(replace(new, arrows=arrows), list(new.states))
+
+
+def _names(progression: Progression) -> list[str]:
+    return [progression.first] + [state.name for state in progression.states]

@@ -55,10 +55,10 @@ class StatesPanel(QWidget):
             n: Picker(title, partial(self._pick, n)) for n, (title, _) in PICKED.items()
         }
         first = row(label("State 1", "strong", wrap=False), self.first)
-        states = Field("", self._rows, row(self.add, None))
+        states = Field("", column(self._rows, row(self.add, None), spacing=GAP + 4))
         self.fields = fields = {
             "first": Field("", first, hint="Where follow-up begins, such as Disease-free."),
-            **dict.fromkeys(("states", "time", "event"), states),
+            **dict.fromkeys(("states", "time", "end_date", "event"), states),
             "arrows": Field("Which moves are possible?", self.structure, self._arrows),
             "time_unit": Field("Time unit", self.unit),
             "study_end": Field(

@@ -1,13 +1,18 @@
 """The progression study in the wizard: states, arrows, impossible histories and validation."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
-from core.setup import Progression, State
+from core.pipeline import train_from_file
+from core.setup import Design, Progression, Source, State
 from core.studies.progression_example import EXAMPLE
 from gui.wizard import state_edits
+from gui.wizard.validation import ValidationWizard
+from models_store.store import Store
 from resources import EXAMPLES
-from tests.gui.wizard_driver import cohort_file, fresh_driver, shared_wizard  # noqa: F401
+from tests.gui.wizard_driver import WizardDriver, cohort_file, fresh_driver, shared_wizard  # noqa: F401
 
 STATES = EXAMPLE.setup.progression.states
 
@@ -113,6 +118,31 @@ def test_the_example_needs_no_answer(driver):
     driver.go_to("Predictors")
     assert driver.step == "Predictors", driver.to_fix
     assert set(driver.wizard.checker.predictors) == set(EXAMPLE.patient)
+
+
+def test_validation_keeps_the_states_and_asks_for_their_columns(qtbot, tmp_path, colon):
+    source, store = Source(str(cohort_file(tmp_path, colon[:400]))), tmp_path / "models.sqlite"
+    training = train_from_file(source, replace(EXAMPLE.setup, design=Design(folds=2)), 1)
+    wizard = ValidationWizard(
+        store, Store(store).save(training, source), training.model.setup, None
+    )
+    try:
+        wizard.show()
+        driver = WizardDriver(qtbot, wizard)
+        other = colon[400:].replace({"Died": {"Yes": "Dead", "No": "Alive"}})
+        driver.drop_file(cohort_file(tmp_path, other, "york.csv"))
+        driver.go_to("Validate")
+        panel = driver.page.panel
+        assert driver.marked >= {"states"} and not panel.add.isVisible()
+        driver.click(panel.rows[1].ticks["Dead"].box)
+        driver.click(panel.rows[1].ticks["Yes"].box)
+        assert len(counts(driver)) == 3 and "Disease-free → Death" in driver.words()
+        driver.next()
+        assert driver.step == "Validate", driver.to_fix
+    finally:
+        wizard.shut_down()
+        wizard.close()
+        wizard.deleteLater()
 
 
 def test_reordering_drops_only_the_arrows_that_would_lead_back():
