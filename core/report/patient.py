@@ -104,8 +104,9 @@ def _curve(model: TrainedModel, assessment: Assessment) -> Curves:
         Axis(time_axis_title(model.setup), low=0, high=model.longest_horizon),
         Axis("Risk", percent=True, low=0),
         (
-            Series("This patient", curve.times, curve.risk, curve.low, curve.high),
+            # First, so that each event has its colour in the icon array.
             *(Series("Their competing event", curve.times, each) for each in competing),
+            Series("This patient", curve.times, curve.risk, curve.low, curve.high),
             Series("Whole cohort", model.times, model.cohort_risk, reference=True),
         ),
         marks=((horizon, when),),
