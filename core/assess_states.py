@@ -97,15 +97,15 @@ def _questions(model: TrainedModel) -> dict[str, Variable]:
 
 def _situation(model: TrainedModel, entries: dict[str, str]) -> tuple[Standing, int]:
     diagram, asked = _members(model)[0].diagram, _questions(model)
-    usual = {STATE: diagram.states[0], TARGET: diagram.states[-1]}
 
     def answer(name: str, default: str = "unknown") -> float:
-        value = read_entry(asked[name], entries.get(name, usual.get(name, default)))
+        value = read_entry(asked[name], entries.get(name, default))
         if value < 0:
             raise refusal("This cannot be negative.", column=asked[name].label)
         return value
 
-    state, target = diagram.states.index(asked[STATE].show(answer(STATE))), int(answer(TARGET)) + 1
+    state = diagram.states.index(asked[STATE].show(answer(STATE, diagram.states[0])))
+    target = int(answer(TARGET, diagram.states[diagram.after(state)[-1]])) + 1
     now = answer(NOW, "unknown" if state else "0")
     stay = answer(STAY) if state else now
     if stay > now:

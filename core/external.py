@@ -125,9 +125,6 @@ def _matched(
     if histories := old.histories:
         reached = (histories.reached * factor).round(9)
         outcome = replace(outcome, histories=replace(histories, reached=reached))
-    if histories := old.histories:
-        reached = (histories.reached * factor).round(9)
-        outcome = replace(outcome, histories=replace(histories, reached=reached))
     note = Problem("note", f"Follow-up was converted from {unit} to {trained.time_unit}.")
     return replace(cohort, outcome=outcome), flow, (*problems, note)
 

@@ -16,7 +16,7 @@ from core.report.patient_states import course_result
 from core.setup import Source
 from core.states import Standing
 from tests.cohorts import refused, run, run_json, saved
-from tests.states import SETUP, IllnessDeath
+from tests.states import SETUP, STATES, IllnessDeath
 
 MARKOV, SEMI_MARKOV = IllnessDeath(markov=True), IllnessDeath(markov=False)
 PATIENT = {"Marker 1": "0.5", "Marker 2": "0.5", "Marker 3": "0"}
@@ -156,3 +156,15 @@ def test_the_command_line_from_training_to_another_cohort(tmp_path):
     assert run_json("validate", "P", other, store=store)["patients"] == 300
     run("report", "P", "--out", tmp_path / "report.html", store=store)
     assert "Learners compared on each transition" in (tmp_path / "report.html").read_text()
+
+
+def test_times_in_whole_years_do_not_lower_the_chances(tmp_path):
+    random = np.random.default_rng(0)
+    ends = random.exponential(2.5, (2, 3000))
+    years, first = np.ceil(ends.min(axis=0)).clip(max=6), ends.min(axis=0) < 6
+    table = SEMI_MARKOV.table(3000).assign(Years=years, **{"Years to illness": years})
+    table["Ill"] = np.where(first & (ends[0] < ends[1]), "Yes", "No")
+    table["Died"] = np.where(first & (ends[0] > ends[1]), "Yes", "No")
+    setup = replace(SETUP, progression=replace(STATES, structure="competing"), horizons=("2",))
+    model = train_from_file(Source(saved(table, tmp_path)), setup).model
+    assert model.validation.estimate("observed_expected", 2.0).value == pytest.approx(1, abs=0.04)

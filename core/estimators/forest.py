@@ -29,7 +29,8 @@ class SurvivalForest:
 
     `max_features` (default: the root of their number) variables are tried at each split, each at
     `n_cuts` cuts (None: all). A leaf has `min_samples_leaf` distinct patients and
-    `min_events_leaf` events at least. `max_samples` caps the rows that a tree sees.
+    `min_events_leaf` events at least. `max_samples` caps the rows that a tree sees. `correct_ties`
+    gives the leaves Fleming and Harrington's hazard, without which coarse times understate risk.
     """
 
     n_estimators: int = 500
@@ -42,6 +43,7 @@ class SurvivalForest:
     split_rule: SplitRule = "log-rank"
     sampling: Sampling = "without-replacement"
     max_samples: int | None = None
+    correct_ties: bool = False
 
     def fit(self, X: Any, y: Any, times: Floats | None = None) -> Self:
         """`y` is a `TimeToEvent` or scikit-survival's (event, time) array.
@@ -129,6 +131,7 @@ class SurvivalForest:
             cuts=int(self.n_cuts or BINS),
             leaf_patients=int(self.min_samples_leaf),
             leaf_events=int(self.min_events_leaf),
+            correct_ties=bool(self.correct_ties),
         )
 
     @property

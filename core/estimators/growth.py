@@ -42,6 +42,7 @@ class Rules(NamedTuple):
     leaf_events: int
     random_cut: bool = False  # one allowed cut a variable, in place of the best of `cuts`
     product_limit: bool = False  # leaves hold Kaplan-Meier curves, not Nelson-Aalen
+    correct_ties: bool = False  # tied events leave the risk set one by one
 
 
 class Grown(NamedTuple):
@@ -129,6 +130,8 @@ def _grow_tree(
             )
         grown.column[node] = column
         if column == LEAF:
+            if rules.by_score:  # which has written over the numbers at risk
+                fill_risk_sets(records, members, scratch.draws, table)
             _add_leaf(records, members, table, rules, node, grown)
             continue
         left, grown.threshold[node] = _partition(binned, column, cut, members, scratch.spare)
@@ -379,6 +382,10 @@ def _add_leaf(
             hazard = table[i, HAZARD]
             if rules.product_limit:
                 hazard = -math.log(max(1.0 - hazard, LEAST_SURVIVING))
+            elif rules.correct_ties:
+                deaths, hazard = round(hazard * table[i, AT_RISK]), 0.0
+                for before in range(deaths):
+                    hazard += 1.0 / (table[i, AT_RISK] - before)
             grown.hazard[end - 1] += hazard
     grown.child[node], grown.threshold[node], grown.leaf_end[leaf] = leaf, 0.0, end
     grown.used[1], grown.used[2] = leaf + 1, end

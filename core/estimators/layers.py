@@ -8,6 +8,7 @@ from autograd import grad
 from autograd.extend import defvjp, primitive
 
 from core.arrays import Floats
+from core.estimators.compiled import kernel
 
 ADAM_DECAYS = 0.9, 0.99
 
@@ -36,6 +37,17 @@ def relu(inputs: Floats) -> Floats:
     return inputs * (inputs > 0)
 
 
+@primitive
+def project(inputs: Floats, direction: Floats) -> Floats:
+    """A matrix or a vector, times a vector."""
+    return inputs @ direction
+
+
+defvjp(
+    project,
+    lambda _, inputs, direction: lambda slope: np.multiply.outer(slope, direction),
+    lambda _, inputs, direction: lambda slope: np.dot(slope, inputs),
+)
 defvjp(
     dense,
     lambda _, inputs, weights, bias: lambda slope: np.dot(slope, weights.T),
@@ -46,23 +58,31 @@ defvjp(relu, lambda _, inputs: lambda slope: slope * (inputs > 0))
 
 
 def adam(
-    loss: Callable[[list[Floats], int], float],
+    loss: Callable[[list[Floats], int], Floats],
     start: Sequence[Floats],
     penalties: Sequence[float],
     rates: Floats,
 ) -> list[Floats]:
     """Minimise loss(parameters, step) + penalty / 2 * |parameter|^2, one step for each rate."""
     parameters = [each.copy() for each in start]
-    means = [np.zeros_like(each) for each in start]
-    squares = [np.zeros_like(each) for each in start]
+    means, squares = ([np.zeros(each.size, each.dtype) for each in start] for _ in range(2))
     gradient, (fast, slow) = grad(loss), ADAM_DECAYS
     for step, rate in enumerate(rates.tolist()):
         size = rate * (1 - slow ** (step + 1)) ** 0.5 / (1 - fast ** (step + 1))
-        for parameter, slope, penalty, mean, square in zip(
-            parameters, gradient(parameters, step), penalties, means, squares, strict=True
+        for parameter, slope, mean, square, penalty in zip(
+            parameters, gradient(parameters, step), means, squares, penalties, strict=True
         ):
-            slope = slope + penalty * parameter
-            mean += (1 - fast) * (slope - mean)
-            square += (1 - slow) * (slope * slope - square)
-            parameter -= size * mean / (np.sqrt(square) + 1e-8)
+            _adam_step(parameter.ravel(), slope.ravel(), mean, square, penalty, size)
     return parameters
+
+
+@kernel
+def _adam_step(
+    parameter: Floats, slope: Floats, mean: Floats, square: Floats, penalty: float, size: float
+) -> None:
+    fast, slow = np.float32(1 - ADAM_DECAYS[0]), np.float32(1 - ADAM_DECAYS[1])
+    for k in range(len(parameter)):
+        pull = slope[k] + np.float32(penalty) * parameter[k]
+        mean[k] += fast * (pull - mean[k])
+        square[k] += slow * (pull * pull - square[k])
+        parameter[k] -= np.float32(size) * mean[k] / (np.sqrt(square[k]) + np.float32(1e-8))

@@ -1,12 +1,11 @@
 """The survival network: one hidden layer, Cox's partial likelihood and an L2 penalty."""
 
-import autograd.numpy as anp
 import numpy as np
 from autograd.tracer import getval
 
 from core.arrays import Floats, Integers
 from core.cohort import TimeToEvent
-from core.estimators.layers import Layer, adam, dense, random_layer, relu
+from core.estimators.layers import Layer, adam, dense, project, random_layer, relu
 from core.estimators.partial_likelihood import RiskSets
 
 HIDDEN_UNITS = 100
@@ -26,13 +25,13 @@ def fit_network(
         for rows in _batches(outcome, random)
     ]
 
-    def loss(parameters: list[Floats], step: int) -> float:
+    def loss(parameters: list[Floats], step: int) -> Floats:
         inputs, event, risk_sets = batches[step % len(batches)]
         weights, bias, read_out = parameters
-        log_hazard = anp.dot(relu(dense(inputs, weights, bias)), read_out)
+        log_hazard = project(relu(dense(inputs, weights, bias)), read_out)
         # The likelihood's gradient is known, so this stands in for it with the same gradient.
         _, expected = risk_sets.evaluate(getval(log_hazard))
-        return anp.dot(log_hazard, ((expected - event) / event.sum()).astype(np.float32))
+        return project(log_hazard, ((expected - event) / event.sum()).astype(np.float32))
 
     hidden = random_layer(features.shape[1], HIDDEN_UNITS, SPREAD, random)
     steps = int(np.clip(PASSES * len(batches), FEWEST_STEPS, MOST_STEPS))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Integers
+from core.arrays import Flags, Floats, Integers
 from core.cohort import TimeToEvent
 from core.estimators.kaplan_meier import ever_at_risk, nelson_aalen, step_values
 from core.estimators.multistate import leave, occupation
@@ -18,6 +18,7 @@ class Transition:
     patients: Integers
     entered: Floats
     forward: TimeToEvent  # counted from the start of follow-up
+    diverted: Flags  # left along another arrow
 
     @property
     def reset(self) -> TimeToEvent:
@@ -56,7 +57,8 @@ def transitions(outcome: TimeToEvent) -> list[Transition]:
         seen = entered if outcome.entry is None else np.maximum(entered, outcome.entry[patients])
         forward = TimeToEvent(left, went == end, seen if seen.any() else None)
         counted = ever_at_risk(forward)
-        found.append(Transition(patients[counted], entered[counted], forward[counted]))
+        diverted = ((went >= 0) & (went != end))[counted]
+        found.append(Transition(patients[counted], entered[counted], forward[counted], diverted))
     return found
 
 

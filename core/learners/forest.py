@@ -42,6 +42,7 @@ class ForestSettings:
             split_rule=self.split_rule,
             sampling=self.sampling,
             max_samples=rows.budget.rows_per_tree,
+            correct_ties=True,
         )
         return forest.fit(rows.design, rows.outcome, rows.times)
 

@@ -13,6 +13,7 @@ from core.estimators.grid import time_grid
 from core.estimators.kaplan_meier import longest_horizon
 from core.estimators.multistate import Clock, Hazard, Multistate, step_times
 from core.estimators.transitions import Transition, histories_of, transitions, unadjusted
+from core.learners.competing import for_own_hazard
 from core.learners.cox import ElasticNet, elastic_net_paths, path_fitter
 from core.learners.ensemble import Method
 from core.learners.forest import ForestSettings, default_settings
@@ -162,6 +163,7 @@ def transition_rows(
     design = frame.columns_for(arrow, design[transition.patients], transition.entered)
     variable = np.r_[variable, variable.max() + 1][: design.shape[1]]
     outcome = transition.forward if frame.clock == "forward" else transition.reset
+    outcome = for_own_hazard(replace(outcome, competing=transition.diverted))
     times = time_grid(outcome, frame.times.tolist())
     return Rows(design, variable, outcome, times, work.budget, work.seed, work.threads)
 

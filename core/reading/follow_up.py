@@ -19,15 +19,15 @@ from core.setup import DAYS_IN, FollowUp, TimeUnit
 
 COLUMN_FIELDS = ("time", "start_date", "end_date", "last_contact", "status", "entry")
 
-_MOST_STATUSES = 50
-_NO_OUTCOME = "No outcome recorded"
+MOST_STATUSES = 50
+NO_OUTCOME = "No outcome recorded"
 _CORRECT = "Correct the file, or leave out such rows."
 _REAL_DATES = (-25566, 47482)  # 2 January 1900 to 2100: databases use dates beyond for "none"
 
 
 def read_follow_up(selection: Selection, chosen: FollowUp) -> tuple[FollowUp, TimeToEvent | None]:
     """The choices with what follows from the file filled in, and the outcome of every row."""
-    reader = _Reader(selection, chosen)
+    reader = FollowUpReader(selection, chosen)
     outcome = reader.read()
     return reader.chosen, outcome
 
@@ -40,7 +40,7 @@ def stated_time_unit(column: Column) -> TimeUnit | None:
 
 
 @dataclass
-class _Reader:
+class FollowUpReader:
     selection: Selection
     chosen: FollowUp
     competing: Flags | None = None
@@ -65,7 +65,7 @@ class _Reader:
         entry = self._entry(time) if chosen.entry and time is not None else None
         if time is None or event is None or (chosen.entry and entry is None):
             return None
-        self.selection.leave_out(np.isnan(time), _NO_OUTCOME, named=False)  # not yet settled
+        self.selection.leave_out(np.isnan(time), NO_OUTCOME, named=False)  # not yet settled
         if self.competing is None:
             return TimeToEvent(time, event, entry)
         return TimeToEvent(time, event & ~self.competing, entry, event & self.competing)
@@ -98,7 +98,7 @@ class _Reader:
         if column is None:
             return None
         column = self.selection.table.read_as(column, kind="category")
-        if not 0 < len(column.levels) <= _MOST_STATUSES:
+        if not 0 < len(column.levels) <= MOST_STATUSES:
             message = (
                 "This is not a status: it has "
                 + ("no" if column.gaps.all() else "too many")
@@ -116,7 +116,7 @@ class _Reader:
             return None
         self.chosen = chosen
         named = roles.states_of(chosen.event + chosen.censored + chosen.competing)
-        self.selection.leave_out(~np.isin(states, named), _NO_OUTCOME)
+        self.selection.leave_out(~np.isin(states, named), NO_OUTCOME)
         if chosen.competing:
             self.competing = np.isin(states, roles.states_of(chosen.competing))
         return np.isin(states, roles.states_of(chosen.event + chosen.competing))
@@ -147,7 +147,7 @@ class _Reader:
         self._reject(times < 0, column, "A negative time", "is negative")
         self.selection.use(column)
         if field == "time":
-            self.selection.leave_out(column.empty(), _NO_OUTCOME)
+            self.selection.leave_out(column.empty(), NO_OUTCOME)
         else:
             self._require(column, "No entry time")
         return times
@@ -219,7 +219,7 @@ class _Reader:
         elif event is not None:
             self._require(end, "No date of the event", event)
         left = np.where(end.empty(), contact.values() if contact else closed, end.values())
-        self.selection.leave_out(start.empty() | (end.empty() & np.isnan(left)), _NO_OUTCOME)
+        self.selection.leave_out(start.empty() | (end.empty() & np.isnan(left)), NO_OUTCOME)
         began = start.values()
         before = f'is before the date in "{start.name}"'
         self._reject(end.values() < began, end, "Ends before it starts", before)
@@ -273,5 +273,5 @@ class _Reader:
             self.selection.leave_out(
                 (entry == time) & (time > 0), "Left on entering, so never at risk"
             )
-            self.selection.leave_out(np.isnan(entry), _NO_OUTCOME, named=False)
+            self.selection.leave_out(np.isnan(entry), NO_OUTCOME, named=False)
         return entry

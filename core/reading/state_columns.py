@@ -9,7 +9,7 @@ from core.days import typed_day
 from core.problems import Problem
 from core.reading.cells import quoted
 from core.reading.column import Column
-from core.reading.follow_up import _MOST_STATUSES, _NO_OUTCOME, _Reader, stated_time_unit
+from core.reading.follow_up import MOST_STATUSES, NO_OUTCOME, FollowUpReader, stated_time_unit
 from core.reading.names import name_key, offer
 from core.reading.status import BLANK
 from core.setup import State
@@ -28,7 +28,7 @@ class Recorded:
     closed: Floats  # by row: the end of the study, or NaN
 
 
-class StateReader(_Reader):
+class StateReader(FollowUpReader):
     """Times, dates, units and entry obey the rules of any other follow-up."""
 
     def recorded(self, states: tuple[State, ...], strict: bool) -> Recorded | None:
@@ -47,7 +47,7 @@ class StateReader(_Reader):
         everyone = len(self.selection.table)
         time = np.column_stack([np.zeros(everyone), *times])  # type: ignore[list-item]
         reached = np.column_stack([np.ones(everyone, dtype=bool), *flags])  # type: ignore[list-item]
-        self.selection.leave_out((reached & np.isnan(time)).any(axis=1), _NO_OUTCOME, named=False)
+        self.selection.leave_out((reached & np.isnan(time)).any(axis=1), NO_OUTCOME, named=False)
         reached &= ~(time > closed[:, None])
         reached[:, 0] = True
         when, until = np.where(reached, time, np.nan), np.where(reached, np.nan, time)
@@ -119,7 +119,7 @@ class StateReader(_Reader):
             return self._durations(column, field)
         if self._began is None:
             return None
-        if not _Reader(self.selection, replace(self.chosen, end_date=name))._dates(
+        if not FollowUpReader(self.selection, replace(self.chosen, end_date=name))._dates(
             "end_date", "the state's dates"
         ):
             return None
@@ -169,7 +169,7 @@ class StateReader(_Reader):
         named = _codes(column, shared)
         if len(column.levels) not in named and set(range(len(column.levels))) - set(named):
             # Where "no" is written out, an empty status beside a time is not known.
-            self.selection.leave_out(column.empty() & ~time.empty(), _NO_OUTCOME)
+            self.selection.leave_out(column.empty() & ~time.empty(), NO_OUTCOME)
         self._require(time, f"No time of {quoted(state.name)}", reached)
         return reached
 
@@ -184,7 +184,7 @@ class StateReader(_Reader):
 
     def _is_status(self, column: Column, state: State, shared: list[str], strict: bool) -> bool:
         absent = [value for value in state.reached if not _codes(column, [value])]
-        if not 0 < len(column.levels) <= _MOST_STATUSES:
+        if not 0 < len(column.levels) <= MOST_STATUSES:
             message = (
                 f"This is not a status: it has {'too many' if column.levels else 'no'} values."
             )

@@ -140,6 +140,14 @@ def test_a_leaf_holds_the_nelson_aalen_estimate_with_delayed_entry():
     assert forest.risk(np.zeros((1, 1)), times)[0] == pytest.approx(expected, abs=1e-6)
 
 
+@pytest.mark.parametrize("rule", ["log-rank", "log-rank-score"])
+def test_corrected_ties_leave_the_risk_set_one_by_one(rule):
+    outcome = TimeToEvent(np.array([1.0, 1, 1, 2, 2]), np.array([1, 1, 0, 1, 0], bool))
+    forest = SurvivalForest(1, 1, sampling="none", split_rule=rule, correct_ties=True)
+    risk = forest.fit(np.zeros((5, 1)), outcome).forest_.risk(np.zeros((1, 1)), np.array([1.0, 2]))
+    assert -np.log1p(-risk[0]) == pytest.approx([1 / 5 + 1 / 4, 1 / 5 + 1 / 4 + 1 / 2])
+
+
 def test_delayed_entry_removes_the_bias_of_left_truncation():
     cohort = simulate(6000, 4, event_share=0.8, seed=5, linear=True)
     entry = np.random.default_rng(0).uniform(0, 1200, 6000).round()
