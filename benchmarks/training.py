@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import shap
@@ -19,7 +20,7 @@ from models_store.codec import encode
 SETUP = Setup(
     "risk", "Benchmark", outcome=FollowUp(time="Follow-up (days)", status="Status", event=("Dead",))
 )
-PEER_BACKGROUND = 10  # rows; ours has 64
+FEW_ROWS = 10  # the peer is timed with as many background rows as ours, and with these
 
 
 def standard_training(cohort: Simulated, threads: int) -> tuple[float, TrainedModel]:
@@ -43,13 +44,13 @@ def explaining() -> None:
     patient = cohort.table().iloc[0]
     entries = {name: str(patient[name]) for name in model.schema.names}
     ours = fastest(lambda: assess(model, entries))
-    # One order and its reverse, the least that this explainer does.
-    explainer = shap.PermutationExplainer(forest.predict, cohort.values[1 : 1 + PEER_BACKGROUND])
-    theirs = fastest(lambda: explainer(cohort.values[:1], max_evals=2 * 73 + 1, silent=True), 20)
-    print(
-        f"One patient, 73 variables: risk, range and SHAP of the ensemble in {ours * 1000:.0f} ms"
-    )
-    print(f"  shap on scikit-survival's forest: {theirs:.2f} s, {theirs / ours:.0f}x ours")
+    print(f"One patient, 73 variables: risk, range and SHAP in {ours * 1000:.0f} ms")
+    for rows in (len(model.background), FEW_ROWS):
+        explainer = shap.PermutationExplainer(forest.predict, cohort.values[1 : 1 + rows])
+        # One order and its reverse, the least that this explainer does.
+        explain = partial(explainer, cohort.values[:1], max_evals=2 * 73 + 1, silent=True)
+        theirs = fastest(explain, 20)
+        print(f"  shap, {rows} background rows: {theirs:.2f} s, {theirs / ours:.0f}x ours")
 
 
 def training() -> None:
