@@ -65,27 +65,32 @@ def _when(course: Course) -> str:
     return duration(course.reaching.horizon, course.model.setup)
 
 
-def _in_100(chances: Floats) -> Integers:
-    """Whole people who add up to 100, by largest remainder."""
+def _in_100(chances: Floats, here: int) -> Integers:
+    """Whole people who add up to 100. Later states round as the headline does, if they can."""
+    whole = np.round(100 * chances).astype(int)
+    whole[here] += 100 - whole.sum()
+    if whole[here] >= 0:
+        return whole
     whole = np.floor(100 * chances + 1e-9).astype(int)
     whole[np.argsort(whole - 100 * chances, kind="stable")[: 100 - whole.sum()]] += 1
     return whole
 
 
 def _icons(course: Course) -> IconArray:
-    names, counts = course.diagram.states, _in_100(course.at_horizon).tolist()
     here, *later = course.possible
-    groups = [(names[state], counts[state]) for state in later]
+    names, counts = course.diagram.states, _in_100(course.at_horizon, here).tolist()
+    # The last state first, so that it keeps its colour wherever the patient stands.
+    groups = [(names[state], counts[state]) for state in reversed(later)]
     return IconArray(
         "100 similar patients",
         f"Where they were after {_when(course)}.",
-        (*groups, (f"Still in {names[here]}", counts[here])),
+        (*groups, (f"{names[here]}, as now", counts[here])),
     )
 
 
 def _stack(course: Course) -> Stack:
     names, then = course.diagram.states, course.at_horizon
-    chances = [f"{names[state]} {percent(then[state])}" for state in course.possible]
+    chances = [f"{names[state]} {percent(then[state], 1)}" for state in course.possible]
     return Stack(
         "The chance of each state over time",
         f"After {_when(course)}: {listed(chances)}.",

@@ -54,13 +54,14 @@ def score_card(model: TrainedModel, score: PointsScore, identity: str) -> Docume
         for k, (name, totals) in enumerate(zip(score.groups, score.group_totals(), strict=True))
     )
     use = (("For", setup.population), ("When", setup.moment), ("Patient and date", "_" * 50))
+    example = Text("Trained on an example cohort. Not for clinical use.", "caution")
     blocks: tuple[Block, ...] = (
+        *([example] if setup.example else []),
         Facts("Use", tuple(fact for fact in use if fact[1])),
         Table(
             "Findings",
             "Tick one box for each finding and write its points. If a finding is unknown, add "
-            "up twice, with "
-            "its lowest and its highest points: the total lies between.",
+            "up twice, with its lowest and its highest points: the total lies between.",
             ("Finding", "Value", *[""] * (ABREAST - 1), "Unknown", "Points"),
             (*findings, ("Total", *[""] * (ABREAST + 1), BLANK)),
         ),

@@ -101,6 +101,14 @@ def running_totals(waterfall: Waterfall) -> list[float]:
     return list(np.cumsum([waterfall.start, *(step.change for step in waterfall.steps)]).tolist())
 
 
+def total_figures(waterfall: Waterfall) -> list[str]:
+    """The running totals, to the one decimal that a risk's changes have."""
+    totals = running_totals(waterfall)
+    if not waterfall.axis.percent or max(map(abs, totals)) < 0.01:
+        return figures(waterfall.axis, totals)
+    return [f"{100 * total:z.1f}%".replace("-", MINUS) for total in totals]
+
+
 def bar_figures(axis: Axis, bars: Sequence[Bar]) -> list[tuple[str, str, str]]:
     """Each bar's value, lower limit and upper limit."""
     cells = figures(axis, [v for bar in bars for v in (bar.value, bar.low, bar.high)])
@@ -192,7 +200,7 @@ def _beeswarm(chart: Beeswarm) -> Rows:
 
 
 def _waterfall(chart: Waterfall) -> Rows:
-    totals = figures(chart.axis, running_totals(chart))
+    totals = total_figures(chart)
     change = "Change (percentage points)" if chart.axis.percent else "Change"
     return [
         ("Variable", "Value", change, chart.axis.title),

@@ -128,7 +128,7 @@ class CurvesFigure(Figure):
         self._key_left = self.x.end - self._key.width
         self._y_title_top = 0.0
         title_end = self._edge + width_of(self.chart.y.title, SMALL) + 32
-        if named and self._key_left < title_end:
+        if self._key.height > SMALL.line or (named and self._key_left < title_end):
             self._key_left, self._y_title_top = self._edge, self._key.height + 10
         marks = SMALL.line * len({row for *_, row in self._marks})
         key_beside = bool(named) and not self._y_title_top

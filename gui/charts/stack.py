@@ -20,7 +20,7 @@ FIRST_OPACITY, OPACITY = 0.16, 0.88
 
 
 class StackFigure(Figure):
-    """The first band is pale and the rest are coloured, as in the icon array beside it."""
+    """The first band is pale and the rest are coloured from the last, as in the icon array."""
 
     def __init__(self, chart: Stack, width: float, compact: bool) -> None:
         self.chart, self.width = chart, width
@@ -52,7 +52,7 @@ class StackFigure(Figure):
         levels = self.y.pixels(shares.cumsum(axis=0).clip(0, 1))
         edges = [thinned(np.column_stack([across, level])).tolist() for level in levels]
         looks = [(c.field_line, FIRST_OPACITY)]
-        looks += [(ink_of(group, c), OPACITY) for group in range(len(self._names) - 1)]
+        looks += [(ink_of(group, c), OPACITY) for group in reversed(range(len(self._names) - 1))]
         for band, (colour, opacity) in enumerate(looks):
             outline = polyline(edges[band] + edges[band + 1][::-1], closed=True)
             sheet.add(Shape(outline, colour, opacity=opacity))

@@ -4,7 +4,7 @@ import math
 from functools import partial
 
 from core.blocks import Waterfall
-from core.report.tabulate import figures, running_totals, signed
+from core.report.tabulate import running_totals, signed, total_figures
 from gui.charts.figure import Figure, Spot
 from gui.charts.key import CIRCLE, DIAMOND, Entry, Key, marker
 from gui.charts.lettering import SMALL, width_of
@@ -20,7 +20,7 @@ class WaterfallFigure(Figure):
     def __init__(self, chart: Waterfall, width: float, compact: bool) -> None:
         self.chart, self.width = chart, width
         self.totals = running_totals(chart)
-        self._shown = figures(chart.axis, self.totals)
+        self._shown = total_figures(chart)
         rows = [
             Row(chart.start_label, figure=self._shown[0], strong=True),
             *(Row(step.label, step.value, signed(chart.axis, step.change)) for step in chart.steps),

@@ -59,7 +59,7 @@ def test_bands_fill_their_shares_in_the_icon_arrays_colours():
     _, icons = drawn(IconArray("", "", (*((name, 1) for name in later), (first, 97))))
     inks = list(dict.fromkeys(shape.fill for shape in shapes(icons) if shape.fill))
     bands = [shape for shape in shapes(sheet, stroke="") if shape.fill]
-    assert [band.fill for band in bands] == [LIGHT.field_line, *inks]
+    assert [band.fill for band in bands] == [LIGHT.field_line, *inks[::-1]]
     shares = np.array([share[70] for share in chart.shares.values()])
     for band, middle in zip(bands, shares.cumsum() - shares / 2, strict=True):
         assert band.path.contains(QPointF(figure.x.pixel(7), figure.y.pixel(middle)))
