@@ -1,5 +1,6 @@
 """The example cohort of the progression study."""
 
+from core.assess_states import NOW, STATE
 from core.setup import ColumnChoice, FollowUp, Progression, Reading, Setup, State
 from core.study import Example
 
@@ -30,11 +31,13 @@ EXAMPLE = Example(
         moment="after surgery",
         population="Adults whose colon cancer has been removed by surgery",
         event_phrase="died",
-        horizons=("5",),
+        horizons=("5", "3", "1"),
         effort="quick",
         example=True,
     ),
     patient={
+        STATE: "Disease-free",
+        NOW: "0",
         "Age (years)": "62",
         "Sex": "Female",
         "Treatment after surgery": "Levamisole and fluorouracil",

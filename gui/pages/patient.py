@@ -1,6 +1,7 @@
 """The Patient page: the form on the left and, as soon as it is complete, the result."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -170,9 +171,20 @@ class PatientPage(QWidget):
         self._call = self._shelf.ask(task, self.listing, *arguments, done=done, failed=self._fail)
 
     def _fail(self, problems: tuple[Problem, ...]) -> None:
+        if self._form and problems and problems[0].field == "horizons":
+            self._offer_shorter(problems[0])
+            return
         heading = "No risk can be given" if self._form else "This model could not be opened"
         self.result.show_message(heading, problems=problems)
         self.retry.show()
+
+    def _offer_shorter(self, problem: Problem) -> None:
+        """Trying again cannot help a patient who is too far into follow-up."""
+        shorter = self._form is not None and self._horizon != min(self._form.horizons)
+        way = "Choose a shorter time above." if shorter else "Retrain with a shorter horizon."
+        if problem.remedy:  # it has none if no time is short enough
+            problem = replace(problem, remedy=f"{problem.remedy} {way}")
+        self.result.show_message("No risk can be given this far ahead", problems=(problem,))
 
     def _try_again(self) -> None:
         if self._form is not None:

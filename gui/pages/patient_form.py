@@ -13,7 +13,7 @@ from gui.answers import VISITS, Answers
 from gui.steps import Steps
 from gui.theme import GAP, MARGIN
 from gui.widgets.controls import button, clear, column, label, row, scrolling
-from gui.widgets.fields import Field, field_for
+from gui.widgets.fields import CategoryField, Field, field_for
 from gui.widgets.visits_field import VisitsField
 
 PAGE_LENGTH = 100  # questions; thousands of widgets at once would freeze the window
@@ -39,6 +39,7 @@ class PatientForm(QWidget):
         self.setLayout(column(self._area, self._pager, spacing=0))
         self.setAccessibleName("Patient's details")
         self.changed.connect(self._hide_skipped)
+        self.changed.connect(self._narrow)
 
     @property
     def building(self) -> bool:
@@ -110,6 +111,7 @@ class PatientForm(QWidget):
             field.passed.connect(partial(self._pass_on, variable.name))
             field.setVisible(variable.name not in self.answers.skipped)
             yield
+        self._narrow()
         if self._wanted is not None:
             self.go_to(self._wanted)
         self.built.emit()
@@ -126,6 +128,12 @@ class PatientForm(QWidget):
     def _hide_skipped(self) -> None:
         for name in self.fields.keys() & (self.answers.form.skipped if self.answers.form else ()):
             self.fields[name].setVisible(name not in self.answers.skipped)
+
+    def _narrow(self) -> None:
+        for name in self.answers.narrowed:
+            if isinstance(field := self.fields.get(name), CategoryField):
+                field.offer(self.answers.offered(name))
+                self._show_answer(field)
 
     def _pass_on(self, name: str) -> None:
         names = [each for each in self.answers.variables if each not in self.answers.skipped]

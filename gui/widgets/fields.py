@@ -152,6 +152,9 @@ class CategoryField(Field):
     def take_focus(self) -> None:
         self.options.take_focus()
 
+    def offer(self, levels: tuple[str, ...]) -> None:
+        self.options.offer([at for at, level in enumerate(self._levels) if level in levels])
+
     def _picked(self, index: int) -> None:
         self._answer(self._levels[index])
 

@@ -1,10 +1,11 @@
 """Picking one of a few options: side-by-side buttons if they fit, or else a drop-down list."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFontMetrics, QKeyEvent
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QStandardItemModel
+from PySide6.QtWidgets import QListView, QPushButton, QWidget
 
 from gui.theme import font
 from gui.widgets.controls import Choice, row, tooltip
@@ -39,6 +40,7 @@ class OptionButtons(QWidget):
     def __init__(self, name: str, options: Sequence[str]) -> None:
         super().__init__()
         self._options = options
+        self._offered = list(range(len(options)))
         self._picked: int | None = None
         self.buttons = [OptionButton(option, name) for option in options]
         for index, each in enumerate(self.buttons):
@@ -46,6 +48,11 @@ class OptionButtons(QWidget):
         self.setLayout(row(*self.buttons, spacing=BUTTON_GAP))
         self.setAccessibleName(name)
         self.show_picked(None)
+
+    def offer(self, indices: list[int]) -> None:
+        self._offered = indices
+        for position, each in enumerate(self.buttons):
+            each.setVisible(position in indices)
 
     def show_picked(self, index: int | None) -> None:
         self._picked = index
@@ -63,11 +70,12 @@ class OptionButtons(QWidget):
         typed = event.text().casefold()
         matches = [
             index
-            for index, option in enumerate(self._options)
-            if typed and option.casefold().startswith(typed)
+            for index in self._offered
+            if typed and self._options[index].casefold().startswith(typed)
         ]
         if step := ARROWS.get(event.key()):
-            self._pick(min(max((self._picked or 0) + step, 0), len(self.buttons) - 1))
+            place = self._offered.index(self._picked) if self._picked in self._offered else 0
+            self._pick(self._offered[min(max(place + step, 0), len(self._offered) - 1)])
         elif matches:
             later = [index for index in matches if self._picked is None or index > self._picked]
             self._pick((later or matches)[0])
@@ -88,6 +96,12 @@ class OptionList(Choice):
         super().__init__(name)
         self.addItems(options)
         self.activated.connect(self.picked)
+
+    def offer(self, indices: list[int]) -> None:
+        for position in range(self.count()):
+            cast(QListView, self.view()).setRowHidden(position, position not in indices)
+            # The arrow keys of a closed list pass over disabled items, but not hidden ones.
+            cast(QStandardItemModel, self.model()).item(position).setEnabled(position in indices)
 
     def show_picked(self, index: int | None) -> None:
         self.setCurrentIndex(-1 if index is None else index)

@@ -42,7 +42,7 @@ class CheckPage(Page):
         self._all_clear = label("No problems were found.", "strong")
         set_tone(self._all_clear, "good")
         parts = (self.figures, self.fields["leave_out_faulty"], self.findings, self._all_clear)
-        self._choices = column()
+        self._choices = column(spacing=MARGIN - 4)
         self.lay_out(*parts, self._choices, None)
 
     def refresh(self) -> None:
@@ -55,6 +55,8 @@ class CheckPage(Page):
                 self._figures.addWidget(events_card(review.flow), 3)
                 self._figures.addWidget(_size_card(review, review.flow), 3)
         clear(self._choices)
+        if review and review.states:
+            self._choices.addWidget(block_view(review.states))
         if review:
             self._choices.addWidget(
                 block_view(_choices(review, self.draft.setup, self.checker.columns))
@@ -100,9 +102,13 @@ def _choices(review: Review, own: Setup, columns: dict[str, ColumnSummary]) -> F
     for each in review.candidates:
         title = title_of(columns[each.name]) if each.name in columns else each.name
         (used if each.used else unused).append(title)
-    event = event_phrase(replace(review.setup, event_phrase=own.event_phrase))
+    phrase = own.event_phrase or review.setup.event_phrase
+    event = event_phrase(replace(review.setup, event_phrase=phrase))
+    outcome = f"Whether patients {event}, and when"
+    if review.setup.progression:
+        outcome = f"Each move between states. Events count the patients who {event}"
     facts = {
-        "Outcome": f"Whether patients {event}, and when",
+        "Outcome": outcome,
         "Competing event": f"Patients who {competing_phrase(review.setup)} first"
         if review.setup.outcome.competing
         else "",

@@ -83,7 +83,7 @@ class OutcomePage(Page):
 
 class StatesPage(OutcomePage):
     title = "Which states can a patient be in?"
-    introduction = "Name them in the order of progression, and point to the columns of each."
+    introduction = "In order of progression, each with its columns of time and status."
     PANEL = StatesPanel
     AWAITED = "The diagram appears here once every state is settled."
 

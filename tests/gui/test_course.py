@@ -1,5 +1,7 @@
 """The patient form of a progression model."""
 
+from PySide6.QtCore import Qt
+
 from core.assess_states import NOW, STATE, STAY, TARGET
 from core.blocks import Stack
 from core.setup import Source
@@ -25,11 +27,20 @@ def test_the_form_asks_where_the_patient_stands(start, tmp_path):
     driver.answer(TARGET, "Ill")
     assert 'reached "Ill"' in driver.result()[0].text
 
-    driver.fill_in({TARGET: "Dead", STATE: "Ill", NOW: "1"})
+    driver.fill_in({STATE: "Ill", NOW: "1"})
+    target = driver.form.fields[TARGET]
+    assert [each.text() for each in target.options.buttons if each.isVisible()] == ["Dead"]
+    target.take_focus()
+    driver.keys(Qt.Key.Key_Left, "i")
+    assert driver.form.answers.entries[TARGET] == "Dead"
     assert not driver.patient.result.blocks and "1 answer to go" in driver.words()
     driver.answer(STAY, "0.5")
     assert states_shown(driver) == ["Ill", "Dead"]
     entries = PATIENT | {STATE: "Ill", NOW: "1", STAY: "0.5"}
     assert driver.result()[:2] == tasks.result(store, listing, entries, None)[:2]
+    driver.answer(NOW, "500")
+    driver.wait(lambda: "this far ahead" in driver.words())
+    assert not driver.patient.retry.isVisible()
     driver.press("New patient")
     assert driver.form.answers.entries == {TARGET: "Dead"}
+    assert all(each.isVisible() for each in target.options.buttons)

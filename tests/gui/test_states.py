@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from core.assess_states import NOW, STATE
 from core.pipeline import train_from_file
 from core.setup import Design, Progression, Source, State
 from core.studies.progression_example import EXAMPLE
@@ -117,7 +118,10 @@ def test_the_example_needs_no_answer(driver):
     driver.use_example("progression")
     driver.go_to("Predictors")
     assert driver.step == "Predictors", driver.to_fix
-    assert set(driver.wizard.checker.predictors) == set(EXAMPLE.patient)
+    assert set(driver.wizard.checker.predictors) == set(EXAMPLE.patient) - {STATE, NOW}
+    driver.confirm_predictors()
+    driver.next()
+    assert "the patients who died" in driver.words()
 
 
 def test_validation_keeps_the_states_and_asks_for_their_columns(qtbot, tmp_path, colon):
