@@ -56,10 +56,10 @@ class ModelPage(QWidget):
         self.saved = label(role="muted")
         self.saved.hide()
         self._score: tuple[Schema, PointsScore] | None = None
-        self.edit = self.add_action("Edit the score…", self._edit_score)
+        self.edit = button("Edit the score…", self._edit_score)
         self.edit.hide()
         self._suggested: tuple[Source, Setup] | None = None
-        self.suggested = self.add_action("", self._train_as_suggested)
+        self.suggested = button("", self._train_as_suggested)
         self.suggested.hide()
         self.report = self.add_action("Save report…", self._offer_reports)
         self.validate = self.add_action("Validate on another cohort", self._validate)
@@ -106,7 +106,10 @@ class ModelPage(QWidget):
         header = QWidget()
         top = row(self.back, None, self._actions)
         title = any_width(label(listing.name, "title"))
-        header.setLayout(column(top, title, under_title, spacing=4))
+        # A study's own actions would not fit beside the others in a narrow window.
+        titled = row(title, self.edit, self.suggested)
+        titled.setStretch(0, 1)
+        header.setLayout(column(top, titled, under_title, spacing=4))
         return header
 
     def _show_sections(self, sections: tuple[Section, ...]) -> None:

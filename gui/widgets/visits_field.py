@@ -5,7 +5,16 @@ from textwrap import fill
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QApplication,
+    QCompleter,
+    QHeaderView,
+    QLineEdit,
+    QStyledItemDelegate,
+    QTableView,
+    QWidget,
+)
 
 from core.prediction import VisitsAsked
 from core.problems import Problem, Refusal
@@ -19,8 +28,8 @@ from gui.widgets.fields import Field
 from gui.widgets.inputs import Entry, holding, is_enter, show_line
 
 FEWEST_ROWS, MOST_IN_VIEW = 4, 10
-HEADING_LETTERS = 14
-ROW_HEIGHT, NARROWEST = 28, 60  # pixels
+HEADING_LETTERS, LONGEST_TIME = 14, 10
+ROW_HEIGHT, NARROWEST = 28, 52  # pixels
 
 
 class VisitsModel(QAbstractTableModel):
@@ -31,6 +40,7 @@ class VisitsModel(QAbstractTableModel):
         self.table = VisitTable(asked, {})
         self._problems: dict[Place, Problem] = {}
         self._rows = FEWEST_ROWS
+        self.times_hidden = False  # scrolled out of view, so the row headings repeat them
 
     def show_table(self, table: VisitTable) -> None:
         """There is always an empty row to type in."""
@@ -64,18 +74,19 @@ class VisitsModel(QAbstractTableModel):
     ) -> object:
         asked = self.table.asked
         if orientation == Qt.Orientation.Vertical:
-            return section + 1 if role == Role.DisplayRole else None
+            return self._row_heading(section) if role == Role.DisplayRole else None
         marker = asked.markers[section - 1]
         name, unit = (marker.label, marker.unit) if section else ("Time", asked.time_unit)
         if role == Role.DisplayRole:
-            return (
-                f"{fill(name, HEADING_LETTERS)}\n{unit}".strip()
-                if section or not self.table.dated
-                else "Date"
-            )
+            lines = [fill(name, HEADING_LETTERS, break_long_words=False), unit and f"({unit})"]
+            return "\n".join(lines).strip() if section or not self.table.dated else "Date"
         if role == Role.ToolTipRole and section:
             return tooltip("\n".join((marker.title, *marker.levels)))
         return None
+
+    def _row_heading(self, row: int) -> str:
+        time = self.table.cells.get((row, 0), "") if self.times_hidden else ""
+        return f"{row + 1}  at {time[:LONGEST_TIME]}" if time else str(row + 1)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> object:
         place = index.row(), index.column()
@@ -89,8 +100,28 @@ class VisitsModel(QAbstractTableModel):
         return tooltip(str(problem)) if role == Role.ToolTipRole else None
 
     def setData(self, index: Index, value: object, role: int = Role.EditRole) -> bool:
-        self.edit(self.table.changed({(index.row(), index.column()): str(value)}))
+        levels = self.table.asked.markers[index.column() - 1].levels if index.column() else ()
+        text = str(value)
+        if text not in levels:  # completion keeps the case of the letters typed
+            text = next((each for each in levels if each.casefold() == text.casefold()), text)
+        self.edit(self.table.changed({(index.row(), index.column()): text}))
         return True
+
+
+class _Completing(QStyledItemDelegate):
+    """A category's first letters bring up the rest of its name."""
+
+    def __init__(self, levels: tuple[str, ...], parent: QWidget) -> None:
+        super().__init__(parent)
+        self._levels = sorted(levels, key=len)  # or "Grade 1" would run on to "Grade 1b"
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        super().setEditorData(editor, index)
+        if isinstance(editor, QLineEdit) and editor.completer() is None:
+            completer = QCompleter(self._levels, editor)
+            completer.setCompletionMode(QCompleter.CompletionMode.InlineCompletion)
+            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+            editor.setCompleter(completer)
 
 
 class VisitsView(QTableView):
@@ -101,6 +132,9 @@ class VisitsView(QTableView):
         super().__init__()
         self.visits = VisitsModel(asked, self)
         self.setModel(self.visits)
+        for place, marker in enumerate(asked.markers, 1):
+            if marker.levels:
+                self.setItemDelegateForColumn(place, _Completing(marker.levels, self))
         self.setAccessibleName("Visits")
         self.setAccessibleDescription(
             "Tab moves to the next cell. Control and Tab leaves the table."
@@ -111,8 +145,10 @@ class VisitsView(QTableView):
         header.setMinimumSectionSize(NARROWEST)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setStretchLastSection(True)
+        header.setStyleSheet("QHeaderView::section { padding: 4px 2px; }")
         self.visits.dataChanged.connect(self._fit_height)
         self._fit_height()
+        self.horizontalScrollBar().valueChanged.connect(self._keep_times_in_view)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         at = self.currentIndex()
@@ -136,6 +172,10 @@ class VisitsView(QTableView):
         self.editing.emit(False)
         if hint in (hints.SubmitModelCache, hints.EditNextItem):
             self.focusNextPrevChild(True)
+
+    def _keep_times_in_view(self, first_column: int) -> None:
+        self.visits.times_hidden = first_column > 0
+        self.visits.headerDataChanged.emit(Qt.Orientation.Vertical, 0, self.visits.rowCount() - 1)
 
     def _fit_height(self) -> None:
         chrome = self.horizontalHeader().sizeHint() + self.horizontalScrollBar().sizeHint()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from gui.theme import GAP, SMALL, colours, font
@@ -29,6 +29,7 @@ class StepBar(QWidget):
         self._line = layout
         self.setLayout(layout)
         self.setMaximumWidth(860)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def offer(self, indices: Sequence[int]) -> None:
         self._offered = [self.steps[index] for index in indices]
@@ -39,13 +40,24 @@ class StepBar(QWidget):
         for number, step in enumerate(self._offered, 1):
             step.number = number
             step.setAccessibleName(f"Step {number}: {step.text()}")
-        self.update()
+        self._fit()
 
     def show_step(self, current: int) -> None:
         for index, step in enumerate(self.steps):
             step.done, step.current = index < current, index == current
             state = "Done" if step.done else "Current step" if step.current else "To do"
             step.setAccessibleDescription(state)
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """Where the names would run together, only the current step keeps its own."""
+        roomy = sum(step.named_width + 4 for step in self._offered) <= self.width()
+        for step in self.steps:
+            step.setFixedWidth(step.named_width if roomy or step.current else DISC + 2 * PADDING)
+            step.setToolTip("" if roomy else step.text())
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -66,9 +78,13 @@ class _Step(QAbstractButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
 
-    def sizeHint(self) -> QSize:
+    @property
+    def named_width(self) -> int:
         words = QFontMetrics(font(bold=True)).horizontalAdvance(self.text())
-        return QSize(2 * PADDING + DISC + GAP + words, HEIGHT)
+        return 2 * PADDING + DISC + GAP + words
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.named_width, HEIGHT)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         c = colours()
