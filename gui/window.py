@@ -1,11 +1,12 @@
 """The window: the side bar, the pages, and the ways from one to another."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QSize, Qt, Slot
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Slot
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QMessageBox, QStackedWidget, QWidget
 
@@ -19,6 +20,7 @@ from gui.pages.patient import PatientPage
 from gui.pages.welcome import Welcome
 from gui.shelf import Shelf
 from gui.side_bar import Place, SideBar
+from gui.steps import Steps
 from gui.theme import GAP
 from gui.widgets.controls import row
 from gui.widgets.job_card import JobCard
@@ -29,6 +31,21 @@ if TYPE_CHECKING:
     from gui.wizard.wizard import Wizard
 
 PREFERRED_SIZE, SMALLEST_SIZE = QSize(1366, 860), QSize(940, 480)
+SETTLED = 300  # milliseconds after which the window has been painted
+# Each needs few modules besides those before it.
+WIZARD_PARTS = (
+    "draft",
+    "checker",
+    "findings",
+    "train_page",
+    "check_page",
+    "preview",
+    "data_page",
+    "follow_up_panel",
+    "outcome_page",
+    "predictors_page",
+    "wizard",
+)
 
 
 class Window(QWidget):
@@ -51,6 +68,8 @@ class Window(QWidget):
         self._connect()
         self.go_to(Place.PATIENT)
         self.shelf.refresh()
+        self._loading = Steps(self)
+        QTimer.singleShot(SETTLED, self, lambda: self._loading.start(_load_wizard()))
 
     @property
     def page(self) -> QWidget | None:
@@ -58,7 +77,7 @@ class Window(QWidget):
 
     @cached_property
     def wizard(self) -> "Wizard":
-        from gui.wizard.wizard import Wizard  # a doctor never needs it, so start-up does not wait
+        from gui.wizard.wizard import Wizard  # start-up does not wait for it
 
         wizard = Wizard(self.shelf.store)
         wizard.train_requested.connect(self._train)
@@ -202,7 +221,10 @@ class Window(QWidget):
             validation.deleteLater()
 
     def _train(self, source: Source, setup: Setup) -> None:
-        self.jobs.submit(Job(source, setup))
+        question = self.wizard.checker.question
+        example = question.example if question and setup.example else None
+        job = Job(source, setup, example.patient) if example else Job(source, setup)
+        self.jobs.submit(job)
         self.wizard.start_over()
         self.models.show_list()
         self.go_to(Place.MODELS)
@@ -262,3 +284,8 @@ class Window(QWidget):
         box.setText(heading)
         box.setInformativeText(detail)
         return box
+
+
+def _load_wizard() -> Iterator[object]:
+    """Importing it all on the first click would stall the window."""
+    return (import_module(f"gui.wizard.{part}") for part in WIZARD_PARTS)
