@@ -40,7 +40,9 @@ def _block(block: Block) -> str:
     if isinstance(block, Bars) and all(bar.text for bar in block.bars):
         rows = tuple((bar.label, bar.text) for bar in block.bars)
         table = replace(table, columns=("", block.axis.title), rows=rows)
-    heading = textwrap.fill(f"{table.title}. {table.reading}", WIDTH)
+    heading = textwrap.fill(
+        f"{table.title}{'' if table.title.endswith('?') else '.'} {table.reading}", WIDTH
+    )
     return f"{heading}\n{_columns(table.columns, table.rows, WIDEST_CELL)}"
 
 

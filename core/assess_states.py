@@ -11,15 +11,17 @@ from core.arrays import Floats
 from core.cohort import PatientList
 from core.entry import read_entry
 from core.estimators.multistate import ROWS_AT_ONCE, Multistate
+from core.learners.progression import MOST_BEYOND
 from core.model import TrainedModel
 from core.prediction import Form
-from core.problems import refusal
+from core.problems import Problem, refusal
 from core.progress import Meter
 from core.report.patient_states import Course
 from core.report.wording import duration, rounded_down
 from core.schema import Schema, Variable
 from core.states import Standing
 
+RAREST_STAY = 0.1
 # No column's name ends in a space, so these are the form's own.
 STATE, NOW, STAY, TARGET = "State ", "Time since the start ", "Time in the state ", "Reaching "
 
@@ -48,6 +50,8 @@ def assess(model: TrainedModel, entries: dict[str, str], horizon: float | None =
     # Through every knot, so that the area under a state's curve is exact.
     knots = _members(model)[0].times
     times = np.union1d(reaching.curve.times, knots[knots < situated.longest_horizon])
+    times = _supported(situated, values, times, horizon)
+    reaching = replace(reaching, cautions=(*reaching.cautions, *_unusual_entry(situated)))
     chances = _chances(situated, values, times)[0]
     diagram = _members(model)[0].diagram
     return Course(situated, diagram, standing, target, reaching, times, chances)
@@ -107,7 +111,10 @@ def _situation(model: TrainedModel, entries: dict[str, str]) -> tuple[Standing, 
     state = diagram.states.index(asked[STATE].show(answer(STATE, diagram.states[0])))
     target = int(answer(TARGET, diagram.states[diagram.after(state)[-1]])) + 1
     now = answer(NOW, "unknown" if state else "0")
-    stay = answer(STAY) if state else now
+    stay = answer(STAY) if state or STAY in entries else now
+    if stay < now and not state:
+        message = f'A patient in "{diagram.states[0]}" has been there since follow-up began.'
+        raise refusal(message, "Give their current state.", column=asked[STAY].label)
     if stay > now:
         message = "The time in this state is longer than the time since follow-up began."
         raise refusal(message, "Check both.", column=asked[STAY].label)
@@ -124,7 +131,10 @@ def _situated(model: TrainedModel, standing: Standing, target: int, horizon: flo
     room = model.longest_horizon - standing.now
     if standing != Standing():
         elapsed = standing.now - (0 if member.clock == "forward" else standing.entered)
-        room = min(room, member.followed[standing.state] - elapsed)
+        seen = member.seen[standing.state]
+        room = min(room, seen.last - elapsed)
+        if standing.state and elapsed < seen.first:
+            raise refusal("Too few training patients were in this state so early.")
         if horizon > room:
             message = (
                 "Too few training patients in this state were followed for another "
@@ -137,12 +147,42 @@ def _situated(model: TrainedModel, standing: Standing, target: int, horizon: flo
             )
             raise refusal(message, longest, field="horizons")
     times = np.union1d(model.times[model.times < room], [room])
+    final = member.diagram.final
+    first = " first" if final[1:] and target in final else ""
     return replace(
         model,
-        setup=replace(setup, event_phrase=f'reached "{member.diagram.states[target]}"'),
+        setup=replace(setup, event_phrase=f'reached "{member.diagram.states[target]}"{first}'),
         predictor=model.predictor.asked(standing, (target,)),
         refits=tuple(each.asked(standing, (target,)) for each in model.refits),
         first_event=0.0,
         times=times,
         cohort_risk=np.interp(times, model.times, model.cohort_risk),
     )
+
+
+def _supported(model: TrainedModel, values: Floats, times: Floats, horizon: float) -> Floats:
+    """The times for which training saw enough such patients. Past them, hazards are flat."""
+    members, design = _members(model), model.predictor.blueprint.design(values)
+    here = members[0].standing
+    terms = (here.state, design, here.entered, here.now - here.entered)
+    if here.now > here.entered and np.mean([one.staying(*terms) for one in members]) < RAREST_STAY:
+        message = "Fewer than 1 in 10 similar patients stayed in this state so long."
+        raise refusal(message, "The model cannot say what happens next.")
+    beyond = np.mean([one.beyond_the_data(design, times)[0] for one in members], axis=0)
+    times = times[np.maximum.accumulate(beyond) <= MOST_BEYOND]
+    if horizon > times.max(initial=0):
+        message = "Too few training patients were followed for long enough in a later state."
+        raise refusal(message, "Choose a shorter time.", field="horizons")
+    return times
+
+
+def _unusual_entry(model: TrainedModel) -> list[Problem]:
+    member = _members(model)[0]
+    low, high = member.seen[member.standing.state].entered
+    if low <= member.standing.entered <= high:
+        return []
+    message = (
+        "Few training patients entered this state so "
+        f"{'early' if member.standing.entered < low else 'late'}."
+    )
+    return [Problem("caution", message, "The chances may be off.")]

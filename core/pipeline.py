@@ -84,6 +84,7 @@ def train(
         analysing.begin("Drawing the charts")
         stored, apart = analysing.split(len(study.analyses), len(study.findings))
         model = study.complete(evidence)
+        evidence = replace(evidence, model=model)
         sections = (*model.sections, *_analyse(study.analyses, evidence, stored))
         findings = _analyse(study.findings, evidence, apart)
         return Training(replace(model, sections=sections), findings, (register(evidence.cohort),))

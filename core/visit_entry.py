@@ -74,7 +74,7 @@ class VisitTable:
 
     def pasted(self, text: str, at: Place) -> tuple["VisitTable", str]:
         """With headings it replaces the table; otherwise it goes in `at` a cell. And a remark."""
-        rows = [row for row in csv.reader(io.StringIO(text), "excel-tab") if any(row)]
+        rows = [row for row in csv.reader(io.StringIO(text, newline=None), "excel-tab") if any(row)]
         turned = [list(each) for each in zip_longest(*rows, fillvalue="")]  # a column a visit
         headed = [way[first:] for way in (rows, turned) for first in range(len(way[:HEADED_BY]))]
         best: Rows = max(headed, key=lambda way: self._as_headings(way[0]), default=[[]])

@@ -14,7 +14,7 @@ from core.estimators.ensemble import Ensemble
 from core.estimators.fitted_forest import Forest
 from core.estimators.hazard_model import HazardModel
 from core.estimators.layers import Layer
-from core.estimators.multistate import Multistate
+from core.estimators.multistate import Multistate, Seen
 from core.estimators.recalibrated import Recalibrated
 from core.estimators.transitions import Unadjusted
 from core.estimators.trees import Trees
@@ -56,6 +56,7 @@ TYPES: dict[str, type] = {
     "state": setup.State,
     "diagram": Diagram,
     "unadjusted": Unadjusted,
+    "seen": Seen,
     "standing": Standing,
     "multistate": Multistate,
     "stack": blocks.Stack,

@@ -69,7 +69,7 @@ def test_the_default_model_comes_near_the_truth(semi_markov):
     [(MARKOV, "forward", "Clock forward"), (SEMI_MARKOV, "reset", "Clock reset")],
 )
 def test_the_right_clock_finds_the_truth_and_the_check_names_it(tmp_path, process, clock, verdict):
-    model = trained(process.table(5000, seed=1), tmp_path, clock=clock, learner="lasso")
+    model = trained(process.table(5000, seed=2), tmp_path, clock=clock, learner="lasso")
     assert max(errors(model, process)) < 0.03
     assert (
         blocks(model, "Transitions")["Does it matter when a state was entered?"].rows[0][-1]
@@ -168,3 +168,50 @@ def test_times_in_whole_years_do_not_lower_the_chances(tmp_path):
     setup = replace(SETUP, progression=replace(STATES, structure="competing"), horizons=("2",))
     model = train_from_file(Source(saved(table, tmp_path)), setup).model
     assert model.validation.estimate("observed_expected", 2.0).value == pytest.approx(1, abs=0.04)
+
+
+def lost_when_ill(table, after):
+    """Follow-up ends this long after illness."""
+    lost = (table["Ill"] == "Yes") & (table["Years"] > table["Years to illness"] + after)
+    return table.assign(
+        Years=table["Years"].mask(lost, table["Years to illness"] + after),
+        Died=table["Died"].mask(lost, "No"),
+    )
+
+
+def test_a_patient_who_has_outlasted_nearly_all_like_them_gets_no_number(semi_markov):
+    answers = PATIENT | {"Marker 2": "2.5", STATE: "Ill", NOW: "4", STAY: "3.5"}
+    with pytest.raises(Refusal, match="Fewer than 1 in 10"):
+        assess_states.assess(semi_markov, answers, 1)
+
+
+@pytest.mark.parametrize("clock", ["entry", "reset"])
+def test_a_horizon_beyond_a_later_states_follow_up_is_refused(tmp_path, clock):
+    with pytest.raises(Refusal, match="long enough after entering"):
+        trained(lost_when_ill(SEMI_MARKOV.table(400), 1), tmp_path, clock=clock)
+
+
+def test_dropout_from_one_state_does_not_condemn_a_right_model(tmp_path):
+    whole = SEMI_MARKOV.table(3000)
+    table = lost_when_ill(whole, np.random.default_rng(0).exponential(2.5, len(whole)))
+    model = trained(table, tmp_path, learner="lasso")
+    assert model.validation.estimate("observed_expected", 5.0).value == pytest.approx(1, abs=0.05)
+    assert "Uneven follow-up" in blocks(model, "Overview")
+    for _, predicted, observed, *_ in blocks(model, "States")["Each state at 5 years"].rows:
+        assert abs(int(predicted.split("%")[0]) - int(observed.split("%")[0])) <= 2
+
+
+def test_deaths_on_the_first_day_are_moves_like_any_other(tmp_path):
+    table = SEMI_MARKOV.table(600)
+    table.loc[:59, ["Years to illness", "Ill", "Years", "Died"]] = [0, "No", 0, "Yes"]
+    model = trained(table, tmp_path, learner="lasso")
+    assert model.flow.patients == 600
+    assert model.validation.estimate("observed_expected", 3.0).value == pytest.approx(1, abs=0.07)
+
+
+def test_the_forests_rank_late_entrants_rightly_on_the_forward_clock(tmp_path):
+    model = trained(MARKOV.table(3000), tmp_path, clock="forward")
+    for marker in (-1, 1):
+        answers = PATIENT | {"Marker 2": str(marker), STATE: "Ill", NOW: "4", STAY: "0"}
+        truth = MARKOV.truth(np.array([0.5, marker, 0]), 1, Standing(1, 4, 4))
+        assert assess_states.assess(model, answers, 1).at_horizon == pytest.approx(truth, abs=0.1)

@@ -10,6 +10,7 @@ from core.arrays import Floats, Integers
 from core.estimators.compiled import kernel, shares
 from core.estimators.trees import LeafValues, Trees
 
+LARGEST_RISE = 1.5  # a Kaplan-Meier leaf that falls to zero would swamp a mean of hazards
 ROWS_AT_ONCE = 8192  # so that they stay in the cache from one tree to the next
 
 
@@ -25,7 +26,17 @@ class Forest:
 
     def risk(self, design: Floats, times: Floats) -> Floats:
         """Rows x ascending times: the mean of the trees' risks."""
-        leaves = self.risk_steps(times)
+        return self._mean(design, self.risk_steps(times))
+
+    def cumulative_hazard(self, design: Floats, times: Floats) -> Floats:
+        """The mean of the trees' own."""
+        outputs = np.searchsorted(times, self.times).astype(np.uint32)[self.step]
+        start, rises = np.r_[0, self.leaf_end].astype(np.uint32), self.hazard.clip(max=LARGEST_RISE)
+        return self._mean(design, LeafValues(start, outputs, rises.astype(float), len(times) + 1))[
+            :, :-1
+        ]
+
+    def _mean(self, design: Floats, leaves: LeafValues) -> Floats:
         parts = shares(len(design), 1 + len(design) // ROWS_AT_ONCE)
         totals = np.concatenate([self.trees.total(design[rows], leaves) for rows in parts])
         return totals.cumsum(axis=1) / len(self.trees)

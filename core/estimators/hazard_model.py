@@ -29,6 +29,10 @@ class HazardModel:
         """Rows x times."""
         return self.risk_at(self.log_hazard(design), times)
 
+    def cumulative_hazard(self, design: Floats, times: Floats) -> Floats:
+        ratio = np.exp(self.log_hazard(design).clip(max=LARGEST_LOG_HAZARD))
+        return ratio[:, None] * step_values(self.times, self.baseline, times)
+
     def log_hazard(self, design: Floats) -> Floats:
         parts = shares(len(design), 1 + len(design) // ROWS_AT_ONCE)
         return np.concatenate([self._forward(design[rows]) for rows in parts])

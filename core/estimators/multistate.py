@@ -1,8 +1,8 @@
 """The chance of being in each state, from a hazard model for each arrow between states."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from dataclasses import dataclass, field, replace
+from typing import Literal, Protocol, cast
 
 import numpy as np
 
@@ -24,6 +24,19 @@ class Hazard(Protocol):
         """Rows x ascending times: 1 - exp(-cumulative hazard)."""
 
 
+class Cumulative(Protocol):
+    def cumulative_hazard(self, design: Floats, times: Floats) -> Floats: ...
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A state in training: when, on its clock, it had 10 patients, and when it was entered."""
+
+    first: float
+    last: float
+    entered: tuple[float, float]
+
+
 @dataclass(frozen=True)
 class Multistate:
     """Flows are worked out at its own `times` and joined by straight lines, so the times that are
@@ -37,7 +50,7 @@ class Multistate:
     clock: Clock = "forward"
     entries: Floats = field(default_factory=lambda: np.zeros(1))  # times of entering, to try
     standing: Standing = field(default_factory=Standing)
-    followed: tuple[float, ...] = ()  # by state: how far its own clock is supported
+    seen: dict[int, Seen] = field(default_factory=dict)  # the states that are not final
 
     def risk(self, design: Floats, times: Floats) -> Floats:
         """Rows x ascending times."""
@@ -56,6 +69,9 @@ class Multistate:
         self, arrow: int, design: Floats, times: Floats, entered: float | Floats = 0.0
     ) -> Floats:
         """Rows x times, on the arrow's own clock."""
+        if self.clock == "forward" and self.diagram.arrows[arrow][0]:
+            # No one is in a later state from time zero, so a risk from then would mean nothing.
+            return cast(Cumulative, self.hazards[arrow]).cumulative_hazard(design, times)
         risk = self.hazards[arrow].risk(self.columns_for(arrow, design, entered), times)
         return -np.log1p(-risk.clip(max=CERTAIN))
 
@@ -81,6 +97,26 @@ class Multistate:
             ]
         )
         return -np.expm1(hazards[:, :1] - hazards[:, 1:])
+
+    def staying(self, state: int, design: Floats, entered: float, stay: float) -> Floats:
+        """By row: the chance of still being in a state that long after entering it."""
+        terms = (design, np.full(len(design), entered), np.array([stay]))
+        risks = [self.net_risk(at, *terms)[:, 0] for at in self.diagram.out_of(state)]
+        return np.prod(1 - np.array(risks), axis=0)
+
+    def beyond_the_data(self, design: Floats, times: Floats) -> Floats:
+        """Rows x times: the chance of outlasting, in a later state, all that training saw of it."""
+        beyond, now = np.zeros((len(design), len(times))), self.standing.now
+        for state in self.seen.keys() & self.diagram.after(self.standing.state):
+            last = self.seen[state].last
+            if self.clock == "forward":
+                # Its hazard is zero from then on, so whoever is in it has outlasted the data.
+                beyond += self.occupation(design, times)[..., state] * (now + times > last)
+            elif times[-1] > last:
+                early = replace(self, target=(state,)).risk(design, (times - last).clip(min=0))
+                stays = self.staying(state, design, max(now, self.entries[0]), last)
+                beyond += early * stays[:, None] * (times > last)
+        return beyond
 
     def _flows(self, design: Floats, times: Floats) -> Iterator[Floats]:
         """Arrows x some rows x times: the share that has gone along each arrow by then."""

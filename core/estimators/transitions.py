@@ -38,8 +38,10 @@ class Unadjusted:
     hazard: Floats
 
     def risk(self, design: Floats, times: Floats) -> Floats:
-        risk = -np.expm1(-step_values(self.times, self.hazard, times))
-        return np.broadcast_to(risk, (len(design), len(times)))
+        return -np.expm1(-self.cumulative_hazard(design, times))
+
+    def cumulative_hazard(self, design: Floats, times: Floats) -> Floats:
+        return np.tile(step_values(self.times, self.hazard, times), (len(design), 1))
 
 
 def histories_of(outcome: TimeToEvent) -> Histories:

@@ -8,13 +8,17 @@ from core.learners.ensemble import Method
 from core.learners.forest import SMALLEST_LEAF
 from core.learners.tuning import Rows, untuned
 
+# Past the paper's size leaves grow, or a registry's model would take hundreds of megabytes.
+PAPER_SIZE, ROWS_A_LEAF_PATIENT = 2_500, 100
 USUAL = ImputedTrees(leaf_patients=SMALLEST_LEAF)
 
 
 class Imputation:
     def fit(self, rows: Rows) -> Forest:
-        trees = min(USUAL.trees, rows.budget.trees)
-        sized = replace(USUAL, trees=trees, rows_per_tree=rows.budget.rows_per_tree)
+        trees = min(USUAL.trees, max(rows.budget.trees // 2, 1))
+        most = rows.budget.rows_per_tree
+        leaf = max(SMALLEST_LEAF, (min(len(rows.design), most) - PAPER_SIZE) // ROWS_A_LEAF_PATIENT)
+        sized = replace(USUAL, trees=trees, leaf_patients=leaf, rows_per_tree=most)
         return sized.fit(rows.design, rows.outcome, rows.times, rows.seed, rows.threads)
 
     def describe(self) -> str:

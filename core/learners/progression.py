@@ -10,8 +10,8 @@ from core.arrays import Flags, Floats, Integers
 from core.cohort import Cohort, TimeToEvent
 from core.estimators.ensemble import Ensemble
 from core.estimators.grid import time_grid
-from core.estimators.kaplan_meier import longest_horizon
-from core.estimators.multistate import Clock, Hazard, Multistate, step_times
+from core.estimators.kaplan_meier import FEWEST_AT_RISK, at_risk, longest_horizon
+from core.estimators.multistate import Clock, Hazard, Multistate, Seen, step_times
 from core.estimators.transitions import Transition, histories_of, transitions, unadjusted
 from core.learners.competing import for_own_hazard
 from core.learners.cox import ElasticNet, elastic_net_paths, path_fitter
@@ -29,11 +29,14 @@ from core.learners.tuning import (
     untuned,
 )
 from core.prepare.blueprint import learn_blueprint
+from core.problems import Problem
 from core.progress import Meter
 from core.risk_model import RiskModel
+from core.schema import show_number
 
 FEWEST_EVENTS = 15  # along an arrow, for its hazard to have predictors
-LEAF_EVENTS = 6
+LEAF_EVENTS, MOST_STEPS = 6, 200
+MOST_BEYOND, ROWS_TO_CHECK = 0.1, 200  # for one patient; for a cohort, half of that
 ENTRY_SHARES = (0.05, 0.35, 0.65, 0.95)  # the times of entering that a hazard is worked out for
 CLOCKS: dict[Clock, str] = {
     "forward": "time since the start of follow-up (Markov)",
@@ -109,6 +112,7 @@ class ProgressionLearner:
             refit=refit,
             readout=partial(read_out, blueprint, learners, work.horizons),
             extra=tuple(learners),
+            obstacle=_beyond_the_data(learners[title][-1], design, work.horizons),
         )
 
     def _frame(
@@ -122,12 +126,12 @@ class ProgressionLearner:
         entries = np.zeros(1)
         if self.clock == "entry" and len(later):
             entries = np.unique(np.quantile(later, ENTRY_SHARES))
-        followed = tuple(
-            longest_horizon(own[out[0]]) or 0.0 if (out := diagram.out_of(state)) else 0.0
-            for state in range(len(diagram.states))
-        )
-        times = step_times([*ends, outcome.time.max(keepdims=True)], horizons)
-        return Multistate(diagram, (), times, diagram.final, self.clock, entries, followed=followed)
+        seen = {
+            source: _seen(on_clock, each.entered)
+            for (source, _), on_clock, each in zip(diagram.arrows, own, found, strict=True)
+        }
+        times = step_times([*ends, np.array([longest_horizon(outcome) or 0.0])], horizons)
+        return Multistate(diagram, (), times, diagram.final, self.clock, entries, seen=seen)
 
     def _settings(
         self, title: Callable[[int], str], trials: dict[Method, list[Trial | None]]
@@ -164,8 +168,30 @@ def transition_rows(
     variable = np.r_[variable, variable.max() + 1][: design.shape[1]]
     outcome = transition.forward if frame.clock == "forward" else transition.reset
     outcome = for_own_hazard(replace(outcome, competing=transition.diverted))
-    times = time_grid(outcome, frame.times.tolist())
+    times = time_grid(outcome, frame.times.tolist(), MOST_STEPS)
     return Rows(design, variable, outcome, times, work.budget, work.seed, work.threads)
+
+
+def _seen(outcome: TimeToEvent, entered: Floats) -> Seen:
+    starts = np.zeros(1) if outcome.entry is None else np.unique(outcome.entry)
+    enough = starts[at_risk(outcome, np.nextafter(starts, np.inf)) >= FEWEST_AT_RISK]
+    ends = np.quantile(entered, [0.01, 0.99]).tolist() if len(entered) else (0.0, 0.0)
+    first, last = float(enough.min(initial=np.inf)), longest_horizon(outcome) or 0.0
+    return Seen(min(first, last), last, (ends[0], ends[1]))
+
+
+def _beyond_the_data(
+    model: Multistate, design: Floats, horizons: tuple[float, ...]
+) -> Problem | None:
+    """A hazard is zero past a state's follow-up, which is harmless only if few get that far."""
+    some = design[:: 1 + len(design) // ROWS_TO_CHECK]
+    beyond = model.beyond_the_data(some, model.times).mean(axis=0)
+    longest = model.times[np.maximum.accumulate(beyond) <= MOST_BEYOND / 2].max(initial=0)
+    if max(horizons) <= longest:
+        return None
+    message = "Too few patients were followed for long enough after entering a later state."
+    remedy = f"Keep the horizons within {show_number(longest, 2)}, or make that state final."
+    return Problem("error", message, remedy, field="horizons")
 
 
 def _search(method: Method, rows: Rows, meter: Meter) -> Search | None:

@@ -104,6 +104,7 @@ class _Paths:
         if not self.stored and not self._is_whole(diagram):
             return None
         half_day = 0.5 / DAYS_IN[self.reader.chosen.time_unit or "days"]
+        end = self._start_before_the_end(diagram, end, half_day)
         reached = untied(self.path, np.where(event, np.nan, end), half_day)
         self._tell_of_times(diagram, reached, end)
         self._tell_of_arrows(diagram)
@@ -165,6 +166,19 @@ class _Paths:
         column = self.progression.states[-1].time
         self.selection.reject(Fault(unknown, "No follow-up time", fact, remedy, column))
         return event, np.where(event, last, np.fmax(last, seen))
+
+    def _start_before_the_end(self, diagram: Diagram, end: Floats, half_day: float) -> Floats:
+        """A final state at time zero is a move from the first state, if there is such an arrow."""
+        for final in diagram.final:
+            at_once = self.path[:, final] == 0
+            if (0, final) in diagram.arrows:
+                message = f"{self._name(final)} is at time zero, so it is counted half a day in."
+                self._tell("note", at_once, message, final)
+                self.path[at_once, 0], self.path[at_once, final] = 0, half_day
+                end = np.where(at_once, half_day, end)
+            else:
+                self.selection.leave_out(at_once, "In a final state from the start")
+        return end
 
     def _is_whole(self, diagram: Diagram) -> bool:
         joined = {state for arrow in diagram.arrows for state in arrow}

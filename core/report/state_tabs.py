@@ -1,11 +1,18 @@
 """The states of a progression model: how patients moved, and how right its chances are."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from core.blocks import Axis, Block, Curves, Section, Series, Stack, Table, Text
+from core.cohort import TimeToEvent
+from core.estimators.kaplan_meier import kaplan_meier
 from core.estimators.transitions import histories_of, state_shares, transitions
 from core.learners.progression import FEWEST_EVENTS
 from core.learners.state_readout import Readout
+from core.model import TrainedModel
+from core.prediction import Estimate
 from core.reading.state_chart import state_chart
 from core.report.evidence import Evidence
 from core.report.model_page import OVERVIEW
@@ -19,7 +26,14 @@ from core.report.wording import (
     with_interval,
 )
 from core.states import Diagram
-from core.validate.state_accuracy import state_accuracy, state_calibration
+from core.validate.censoring import ratio
+from core.validate.state_accuracy import observed_shares, state_accuracy, state_calibration
+
+UNEVEN = 0.07
+UNEVEN_FOLLOW_UP = (
+    "Patients were followed for longer in some states than in others. The model, observed / "
+    "expected and the States tab's figures allow for that. Other measures and curves do not."
+)
 
 
 def diagram_of(evidence: Evidence) -> Diagram:
@@ -28,6 +42,37 @@ def diagram_of(evidence: Evidence) -> Diagram:
 
 def readout_of(evidence: Evidence) -> Readout:
     return Readout.of(evidence.judged.readouts, diagram_of(evidence), evidence.model.horizons)
+
+
+def with_state_shares(evidence: Evidence) -> TrainedModel:
+    """With observed risks that allow for dropout differing between the states."""
+    model, horizons = evidence.model, sorted(evidence.model.horizons)
+    scale = dict(
+        zip(horizons, _over_kaplan_meier(evidence.held_out.outcome, horizons), strict=True)
+    )
+
+    def corrected(each: Estimate) -> Estimate:
+        if each.measure != "observed_expected" or each.horizon is None:
+            return each
+        value, low, high = (
+            v and v * scale[each.horizon] for v in (each.value, each.low, each.high)
+        )
+        return replace(each, value=value, low=low, high=high)
+
+    performance = tuple(map(corrected, model.validation.performance))
+    own = np.interp(model.times, horizons, _over_kaplan_meier(evidence.seen.outcome, horizons))
+    return replace(
+        model,
+        cohort_risk=(model.cohort_risk * own).clip(max=1),
+        validation=replace(model.validation, performance=performance),
+    )
+
+
+def _over_kaplan_meier(outcome: TimeToEvent, horizons: Sequence[float]) -> list[float]:
+    final = list(histories_of(outcome).diagram.final)
+    ended = np.array([observed_shares(outcome, horizon)[final].sum() for horizon in horizons])
+    scale = ratio(ended, 1 - kaplan_meier(outcome).at(horizons))
+    return list(map(float, np.nan_to_num(scale, nan=1)))
 
 
 def overview(evidence: Evidence) -> Section:
@@ -40,10 +85,13 @@ def overview(evidence: Evidence) -> Section:
         "from the start of follow-up. The States and Transitions tabs judge the rest."
     )
     blocks: list[Block] = [Text(words), state_chart(histories_of(evidence.cohort.outcome))]
+    scales = _over_kaplan_meier(evidence.held_out.outcome, evidence.model.horizons)
+    if any(abs(each - 1) > UNEVEN for each in scales):
+        blocks.append(Text(UNEVEN_FOLLOW_UP, "caution", "Uneven follow-up"))
     for arrow, each in enumerate(transitions(evidence.seen.outcome)):
         if each.forward.events < FEWEST_EVENTS:
             few = (
-                f"Only {each.forward.events} patients made this move, so its hazard is the same "
+                f"With only {each.forward.events} of these moves seen, their hazard is the same "
                 "for everyone: no predictor affects it."
             )
             blocks.append(Text(few, "caution", diagram.title(arrow)))
@@ -100,7 +148,7 @@ def _calibration(evidence: Evidence, at: int) -> Curves:
         Series(name, *state_calibration(outcome, chances, state, horizon))
         for state, name in enumerate(diagram_of(evidence).states)
     ]
-    gaps = {each.name: float(np.abs(each.x - each.y).mean()) for each in series}
+    gaps = {each.name: float(np.nan_to_num(np.abs(each.x - each.y)).mean()) for each in series}
     worst = max(gaps, key=gaps.__getitem__)
     return Curves(
         f"Calibration of the states at {duration(horizon, evidence.model.setup)}",

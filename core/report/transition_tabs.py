@@ -49,7 +49,7 @@ def by_transition(evidence: Evidence) -> Section:
 
 
 def _comparison(evidence: Evidence) -> Table:
-    moves, stays = readout_of(evidence).moves, stays_scored(evidence.model.horizons)
+    stays = stays_scored(evidence.model.horizons)
     rows: list[tuple[str, ...]] = []
     for arrow, each in enumerate(transitions(evidence.held_out.outcome)):
         title = f"{diagram_of(evidence).title(arrow)}, {each.forward.events:,} moves"
@@ -57,11 +57,7 @@ def _comparison(evidence: Evidence) -> Table:
             rows.append((title, "Too few to judge", "", "", ""))
             continue
         for at, learner in enumerate(evidence.judged.final.extra):
-            repeats = [Predictions(stays, own[each.patients, at, arrow]) for own in moves]
-            found = measure(
-                each.reset, repeats, [last], *evidence.scored.resampling, ("harrell_c", "ibs")
-            )
-            figures = (with_interval(one, 3) for one in found.estimates)
+            figures = (with_interval(one, 3) for one in _judged(evidence, arrow, each, at, last))
             own = learner + " (this model)" * (learner == evidence.model.learner)
             until = duration(float(show_number(last, 3)), evidence.model.setup)
             rows.append((title * (not at), own, *figures, until * (not at)))
@@ -72,6 +68,24 @@ def _comparison(evidence: Evidence) -> Table:
         ("Transition", "Learner", "Harrell's C", "Integrated Brier score", "Up to"),
         tuple(rows),
     )
+
+
+def _beats_chance(evidence: Evidence, arrow: int) -> bool:
+    each, stays = (
+        transitions(evidence.held_out.outcome)[arrow],
+        stays_scored(evidence.model.horizons),
+    )
+    last = _last_stay(each, stays)
+    return last is not None and (_judged(evidence, arrow, each, 0, last)[0].low or 0) > 0.5
+
+
+def _judged(
+    evidence: Evidence, arrow: int, each: Transition, learner: int, last: float
+) -> tuple[Estimate, ...]:
+    stays, moves = stays_scored(evidence.model.horizons), readout_of(evidence).moves
+    repeats = [Predictions(stays, own[each.patients, learner, arrow]) for own in moves]
+    terms = (*evidence.scored.resampling, ("harrell_c", "ibs"))
+    return measure(each.reset, repeats, [last], *terms).estimates
 
 
 def _last_stay(transition: Transition, stays: Floats) -> float | None:
@@ -109,7 +123,9 @@ def _importance_chart(evidence: Evidence, arrow: int, found: dict[int | None, Es
         )
         for k, each in list(found.items())[:MOST_BARS]
     ]
-    clear = [bar.label for bar in bars if (bar.low or 0) > 0][:3]
+    # Three standard errors, since one of many variables will pass two by chance.
+    clear = [bar.label for bar in bars if 3 * (bar.low or 0) > (bar.value or 0) > 0][:3]
+    clear *= _beats_chance(evidence, arrow)
     return Bars(
         f"What matters for {diagram_of(evidence).title(arrow)}",
         f"It depends most on {listed(clear)}." if clear else "No variable clearly matters.",

@@ -64,4 +64,5 @@ STUDY = Study(
         cohort_tab.cohort,
     ),
     findings=(explanation_tab.individuals,),
+    complete=state_tabs.with_state_shares,
 )
