@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import cast
 
 import numpy as np
 
@@ -30,12 +29,15 @@ def form(model: TrainedModel) -> Form:
     """Where the patient stands, the predictors, and the state to explain."""
     usual, asked = assessing.form(model), _questions(model)
     diagram = _members(model)[0].diagram
+    names = diagram.states
+    later = {name: tuple(names[k] for k in diagram.after(at)) for at, name in enumerate(names)}
     variables = (asked[STATE], asked[NOW], asked[STAY], *usual.schema.variables, asked[TARGET])
     return replace(
         usual,
         schema=Schema(variables),
         defaults={TARGET: diagram.states[-1]},
         skipped={STAY: (STATE, diagram.states[0])},
+        narrowed={TARGET: (STATE, later)},
     )
 
 
@@ -79,7 +81,7 @@ def score_list(
 
 
 def _members(model: TrainedModel) -> tuple[Multistate, ...]:
-    return cast(tuple[Multistate, ...], model.predictor.ensemble.members)
+    return model.predictor.ensemble.multistate
 
 
 def _chances(model: TrainedModel, values: Floats, times: Floats) -> Floats:
@@ -148,10 +150,10 @@ def _situated(model: TrainedModel, standing: Standing, target: int, horizon: flo
             raise refusal(message, longest, field="horizons")
     times = np.union1d(model.times[model.times < room], [room])
     final = member.diagram.final
-    first = " first" if final[1:] and target in final else ""
+    phrase = f'reached "{member.diagram.states[target]}"' + " first" * (target in final)
     return replace(
         model,
-        setup=replace(setup, event_phrase=f'reached "{member.diagram.states[target]}"{first}'),
+        setup=setup if final == (target,) else replace(setup, event_phrase=phrase),
         predictor=model.predictor.asked(standing, (target,)),
         refits=tuple(each.asked(standing, (target,)) for each in model.refits),
         first_event=0.0,

@@ -13,6 +13,7 @@ from core.estimators.kaplan_meier import first_event, longest_horizon
 from core.learners.judging import risks_for, scoring_times
 from core.learners.learner import Work
 from core.learners.recalibration import Recalibration
+from core.learners.state_readout import state_chances
 from core.model import Examination, ExternalValidation, TrainedModel, Training, Validation
 from core.pipeline import terms_of_work, train
 from core.points import PointsScore
@@ -28,6 +29,7 @@ from core.report.external_tab import external_section, external_status
 from core.report.score_tab import TITLE as SCORE_TAB
 from core.report.score_tab import fixed_trial, judge_score, points_table
 from core.report.scored import Scored
+from core.report.state_tabs import for_uneven_dropout, judge_states
 from core.report.wording import duration, event_phrase
 from core.review import Review
 from core.setup import DAYS_IN, Design, Setup, Source
@@ -228,22 +230,31 @@ def _examine(
     work.meter.advance(0.5)
     words = f'applying the frozen model to "{name}"'
     validation = Validation("", words, len(outcome), outcome.events, estimates)
+    of_study: tuple[Block, ...] = ()
+    if outcome.histories:
+        validation, of_study = for_uneven_dropout(validation, outcome), _of_states(model, scored)
     validation = replace(validation, status=external_status(validation, model.horizons[0]))
-    of_score: tuple[Block, ...] = ()
     findings: tuple[Block, ...] = ()
     if score is not None:
         score = replace(score, apparent=False, basis=f'In validation on "{name}"')
-        score, of_score = judge_score(model, score, fixed_trial(model, score, scored, words))
+        score, of_study = judge_score(model, score, fixed_trial(model, score, scored, words))
         findings = (
             Text("Clustering needs the training file, which has moved or changed.", "muted"),
         )
         if (training := training_cohort(model, trained_from)) is not None:
             old, new = (model.predictor.blueprint.fill(c.values) for c in (training, scored.cohort))
             findings = cluster_blocks(model.schema, old, new, "This cohort", work.seed)
-    section = external_section(name, model, scored, validation, flow, problems, of_score)
+    section = external_section(name, model, scored, validation, flow, problems, of_study)
     return ExternalValidation(
         name, date.today().isoformat(), flow, problems, validation, section, findings, score
     )
+
+
+def _of_states(model: TrainedModel, scored: Scored) -> tuple[Block, ...]:
+    design = model.predictor.blueprint.design(scored.cohort.values)
+    members = model.predictor.ensemble.multistate
+    chances = state_chances(members, design, scored.cohort.outcome, model.horizons)
+    return judge_states(scored, chances[None])
 
 
 def _with_local_score(model: TrainedModel, score: PointsScore, scored: Scored) -> TrainedModel:

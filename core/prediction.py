@@ -90,3 +90,5 @@ class Form:
     defaults: dict[str, str] = field(default_factory=dict)  # answers that are filled in
     # Questions that are not asked while another has this answer.
     skipped: dict[str, tuple[str, str]] = field(default_factory=dict)
+    # Questions whose options depend on another: its name, and the options for each of its answers.
+    narrowed: dict[str, tuple[str, dict[str, tuple[str, ...]]]] = field(default_factory=dict)

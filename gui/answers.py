@@ -1,7 +1,7 @@
 """What has been entered on the patient form, and what is wrong with it. No Qt."""
 
 import string
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from core.entry import problem_with
 from core.prediction import Form
@@ -14,19 +14,13 @@ VISITS = Variable("Visits ", "Visits", required=True)
 _MORE_DIGITS = [digit * count for digit in string.digits for count in (1, 2, 3)]
 
 
-@dataclass(frozen=True)
-class NarrowingForm(Form):
-    # Questions whose options depend on another: its name, and the options for each of its answers.
-    narrowed: dict[str, tuple[str, dict[str, tuple[str, ...]]]] = field(default_factory=dict)
-
-
 class Answers:
     def __init__(self, schema: Schema, form: Form | None = None) -> None:
         self.schema, self.form, self.visits = schema, form, form.visits if form else None
         asked = (*schema.variables, *([VISITS] if self.visits else []))
         self.variables = {variable.name: variable for variable in asked}
         self.entries: dict[str, str] = dict(form.defaults) if form else {}
-        self.narrowed = form.narrowed if isinstance(form, NarrowingForm) else {}
+        self.narrowed = form.narrowed if form else {}
         self.problems: dict[str, Problem] = {}
         self.typing: str | None = None  # the variable whose entry is not to be judged yet
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from core.blocks import Block, Section
 from core.points import PointsScore, ScoreEdits
@@ -17,12 +17,10 @@ from core.report.document import ReportKind
 from core.schema import Schema, Variable, show_number
 from core.setup import Setup, Source
 from core.study import Example
-from gui.answers import NarrowingForm
 from models_store.listing import Listing
 from resources import EXAMPLES
 
 if TYPE_CHECKING:
-    from core.estimators.multistate import Multistate
     from core.model import TrainedModel
     from models_store.store import Store
 
@@ -46,13 +44,7 @@ def form(store: Path, listing: Listing) -> Form:
     from core import assess, assess_states
 
     model = _model(store, listing)
-    if not model.setup.progression:
-        return assess.form(model)
-    diagram = cast("Multistate", model.predictor.ensemble.members[0]).diagram
-    names = diagram.states
-    later = {name: tuple(names[i] for i in diagram.after(at)) for at, name in enumerate(names)}
-    narrowed = {assess_states.TARGET: (assess_states.STATE, later)}
-    return NarrowingForm(**vars(assess_states.form(model)), narrowed=narrowed)
+    return (assess_states if model.setup.progression else assess).form(model)
 
 
 def result(

@@ -155,7 +155,9 @@ def test_the_command_line_from_training_to_another_cohort(tmp_path):
     other = saved(SEMI_MARKOV.table(300, seed=1), tmp_path, "other.csv")
     assert run_json("validate", "P", other, store=store)["patients"] == 300
     run("report", "P", "--out", tmp_path / "report.html", store=store)
-    assert "Learners compared on each transition" in (tmp_path / "report.html").read_text()
+    report = (tmp_path / "report.html").read_text()
+    assert "Learners compared on each transition" in report
+    assert report.count("Each state at 3 years") >= 2  # in training, and on the other cohort
 
 
 def test_times_in_whole_years_do_not_lower_the_chances(tmp_path):

@@ -25,9 +25,14 @@ class Ensemble:
         """Rows x ascending times."""
         return np.mean([member.risk(design, times) for member in self.members], axis=0)
 
+    @property
+    def multistate(self) -> tuple[Multistate, ...]:
+        """The members of a model of states or of competing events."""
+        return cast(tuple[Multistate, ...], self.members)
+
     def asked(self, standing: Standing, target: tuple[int, ...] | None = None) -> "Ensemble":
         """For multistate members: the risk of reaching other states, or from elsewhere."""
-        members = (cast(Multistate, member) for member in self.members)
+        members = self.multistate
         return Ensemble(
             tuple(replace(one, standing=standing, target=target or one.target) for one in members)
         )

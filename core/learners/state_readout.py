@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.arrays import Floats
-from core.cohort import Cohort
+from core.cohort import Cohort, TimeToEvent
 from core.estimators.multistate import Multistate
 from core.estimators.transitions import histories_of, transitions
 from core.prepare.blueprint import Blueprint
@@ -37,6 +37,22 @@ def stays_scored(horizons: tuple[float, ...]) -> Floats:
     return max(horizons) * np.linspace(0, 1, STAYS + 1)[1:] ** 1.5
 
 
+def state_chances(
+    members: tuple[Multistate, ...],
+    design: Floats,
+    outcome: TimeToEvent,
+    horizons: tuple[float, ...],
+) -> Floats:
+    """Patients x horizons x states, from the state in which each began."""
+    chances = np.empty((len(design), len(horizons), len(members[0].diagram.states)))
+    times, first = np.unique(horizons), histories_of(outcome).first
+    for state in np.unique(first).tolist():
+        own = (replace(one, standing=Standing(state)) for one in members)
+        shares = np.mean([one.occupation(design[first == state], times) for one in own], axis=0)
+        chances[first == state] = shares[:, times.searchsorted(horizons)]
+    return chances
+
+
 def read_out(
     blueprint: Blueprint,
     learners: dict[str, tuple[Multistate, ...]],
@@ -45,12 +61,7 @@ def read_out(
 ) -> Floats:
     """Patients x numbers, for `Readout.of`. The states are those of the first learner."""
     design, histories = blueprint.design(unseen.values), histories_of(unseen.outcome)
-    states = np.empty((len(unseen), len(horizons), len(histories.diagram.states)))
-    times, first = np.unique(horizons), histories.first
-    for state in np.unique(first).tolist():
-        own = (replace(one, standing=Standing(state)) for one in next(iter(learners.values())))
-        shares = np.mean([one.occupation(design[first == state], times) for one in own], axis=0)
-        states[first == state] = shares[:, times.searchsorted(horizons)]
+    states = state_chances(next(iter(learners.values())), design, unseen.outcome, horizons)
     moves = np.full((len(unseen), len(learners), len(histories.diagram.arrows), STAYS), np.nan)
     models = {id(one): one for members in learners.values() for one in members}
     for arrow, each in enumerate(transitions(unseen.outcome)):

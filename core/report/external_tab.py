@@ -16,6 +16,8 @@ from core.report.scored import Scored
 from core.report.wording import figure, with_interval
 from core.validate.case_mix import case_mix
 
+CALIBRATION = ("observed_expected", "calibration_slope")
+
 
 def external_section(
     title: str,
@@ -24,7 +26,7 @@ def external_section(
     validation: Validation,
     flow: PatientFlow,
     problems: tuple[Problem, ...],
-    of_score: tuple[Block, ...],
+    of_study: tuple[Block, ...],
 ) -> Section:
     horizon, shown = model.horizons[0], sorted(model.ranked[:MOST_VARIABLES])
     before = with_interval(model.validation.estimate("harrell_c"))
@@ -42,14 +44,19 @@ def external_section(
     )
     blocks: list[Block] = [Facts("On this cohort", summary)]
     if miscalibrated(validation, horizon):
-        blocks.append(
-            Text("The risks do not fit this cohort. Recalibrate before use here.", "caution")
+        overall, slope = (validation.estimate(name, horizon) for name in CALIBRATION)
+        remedy = "Retrain" if model.setup.progression else "Recalibrate"
+        why = (
+            f"observed / expected is {with_interval(overall)}, and the calibration slope "
+            f"{with_interval(slope)}"
         )
+        text = f"The risks do not fit this cohort: {why}, where both should be 1."
+        blocks.append(Text(f"{text} {remedy} before use here.", "caution"))
     blocks += [Text(str(p), "caution" if p.severity == "caution" else "muted") for p in problems]
     blocks += [
         performance_table(validation, model.setup),
         case_mix_table(model.schema, model.case_mix, case_mix(scored.cohort), shown, "This cohort"),
-        *of_score,
+        *of_study,
         *performance_charts(scored, validation, model.ranked),
         flow_table(flow),
         missing_table(scored.cohort),
@@ -58,9 +65,7 @@ def external_section(
 
 
 def miscalibrated(validation: Validation, horizon: float) -> bool:
-    ratios = (
-        validation.estimate(name, horizon) for name in ("observed_expected", "calibration_slope")
-    )
+    ratios = (validation.estimate(name, horizon) for name in CALIBRATION)
     return any(
         e.low is not None and e.high is not None and not e.low <= 1 <= e.high for e in ratios
     )

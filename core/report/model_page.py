@@ -75,11 +75,12 @@ def facts(model: TrainedModel) -> Section:
     example = Text("Trained on an example cohort. Not for clinical use.", "caution")
     origin = f'"{model.recalibrated_from}". It ranks patients as that model does.'
     competing = f"Patients who {competing_phrase(setup)} first count as not having the event."
+    share = f"share of similar patients who {event_phrase(setup)} {within(times, setup)}."
+    predicts = f"The {share}"
+    if setup.progression:
+        predicts = f"The chance of each state over time. The figures below are for the {share}"
     entries = (
-        (
-            "What it predicts",
-            f"The share of similar patients who {event_phrase(setup)} {within(times, setup)}.",
-        ),
+        ("What it predicts", predicts),
         *([("Competing event", competing)] if setup.outcome.competing else []),
         ("For whom", setup.population or "Not stated. Use it only for patients like the cohort's."),
         (

@@ -5,22 +5,23 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.arrays import Floats
 from core.blocks import Axis, Block, Curves, Section, Series, Stack, Table, Text
 from core.cohort import TimeToEvent
 from core.estimators.kaplan_meier import kaplan_meier
 from core.estimators.transitions import histories_of, state_shares, transitions
 from core.learners.progression import FEWEST_EVENTS
 from core.learners.state_readout import Readout
-from core.model import TrainedModel
+from core.model import TrainedModel, Validation
 from core.prediction import Estimate
 from core.reading.state_chart import state_chart
 from core.report.evidence import Evidence
 from core.report.model_page import OVERVIEW
+from core.report.scored import Scored
 from core.report.wording import (
     duration,
     listed,
     percent,
-    quoted,
     risk_with_interval,
     time_axis_title,
     with_interval,
@@ -32,7 +33,7 @@ from core.validate.state_accuracy import observed_shares, state_accuracy, state_
 UNEVEN = 0.07
 UNEVEN_FOLLOW_UP = (
     "Patients were followed for longer in some states than in others. The model, observed / "
-    "expected and the States tab's figures allow for that. Other measures and curves do not."
+    "expected and the figures for each state allow for that. Other measures and curves do not."
 )
 
 
@@ -47,25 +48,22 @@ def readout_of(evidence: Evidence) -> Readout:
 def with_state_shares(evidence: Evidence) -> TrainedModel:
     """With observed risks that allow for dropout differing between the states."""
     model, horizons = evidence.model, sorted(evidence.model.horizons)
-    scale = dict(
-        zip(horizons, _over_kaplan_meier(evidence.held_out.outcome, horizons), strict=True)
+    scale = np.interp(model.times, horizons, _over_kaplan_meier(evidence.seen.outcome, horizons))
+    validation = for_uneven_dropout(model.validation, evidence.held_out.outcome)
+    return replace(
+        model, cohort_risk=(model.cohort_risk * scale).clip(max=1), validation=validation
     )
 
+
+def for_uneven_dropout(validation: Validation, outcome: TimeToEvent) -> Validation:
     def corrected(each: Estimate) -> Estimate:
         if each.measure != "observed_expected" or each.horizon is None:
             return each
-        value, low, high = (
-            v and v * scale[each.horizon] for v in (each.value, each.low, each.high)
-        )
+        (scale,) = _over_kaplan_meier(outcome, [each.horizon])
+        value, low, high = (end and end * scale for end in (each.value, each.low, each.high))
         return replace(each, value=value, low=low, high=high)
 
-    performance = tuple(map(corrected, model.validation.performance))
-    own = np.interp(model.times, horizons, _over_kaplan_meier(evidence.seen.outcome, horizons))
-    return replace(
-        model,
-        cohort_risk=(model.cohort_risk * own).clip(max=1),
-        validation=replace(model.validation, performance=performance),
-    )
+    return replace(validation, performance=tuple(map(corrected, validation.performance)))
 
 
 def _over_kaplan_meier(outcome: TimeToEvent, horizons: Sequence[float]) -> list[float]:
@@ -77,14 +75,7 @@ def _over_kaplan_meier(outcome: TimeToEvent, horizons: Sequence[float]) -> list[
 
 def overview(evidence: Evidence) -> Section:
     diagram = diagram_of(evidence)
-    final = listed(quoted(diagram.states[state] for state in diagram.final)).replace(
-        " and ", " or "
-    )
-    words = (
-        f"The figures above, and the Performance and Explanation tabs, are for reaching {final} "
-        "from the start of follow-up. The States and Transitions tabs judge the rest."
-    )
-    blocks: list[Block] = [Text(words), state_chart(histories_of(evidence.cohort.outcome))]
+    blocks: list[Block] = [state_chart(histories_of(evidence.cohort.outcome))]
     scales = _over_kaplan_meier(evidence.held_out.outcome, evidence.model.horizons)
     if any(abs(each - 1) > UNEVEN for each in scales):
         blocks.append(Text(UNEVEN_FOLLOW_UP, "caution", "Uneven follow-up"))
@@ -99,10 +90,17 @@ def overview(evidence: Evidence) -> Section:
 
 
 def states(evidence: Evidence) -> Section:
-    blocks: list[Block] = [_cohort_shares(evidence)]
-    for at in range(len(evidence.model.horizons)):
-        blocks += [_accuracy(evidence, at), _calibration(evidence, at)]
-    return Section("States", tuple(blocks))
+    judged = judge_states(evidence.scored, readout_of(evidence).states)
+    return Section("States", (_cohort_shares(evidence), *judged))
+
+
+def judge_states(scored: Scored, chances: Floats) -> tuple[Block, ...]:
+    """`chances` is repeats x patients x horizons x states."""
+    return tuple(
+        block(scored, chances[:, :, at], horizon)
+        for at, horizon in enumerate(scored.work.horizons)
+        for block in (_accuracy, _calibration)
+    )
 
 
 def _cohort_shares(evidence: Evidence) -> Stack:
@@ -121,40 +119,39 @@ def _cohort_shares(evidence: Evidence) -> Stack:
     )
 
 
-def _accuracy(evidence: Evidence, at: int) -> Table:
-    horizon, work = evidence.model.horizons[at], evidence.work
-    chances = readout_of(evidence).states[:, :, at]
-    terms = (horizon, evidence.scored.resampling[0], work.seed, work.threads)
-    found = state_accuracy(evidence.held_out.outcome, chances, *terms)
-    rows = []
-    for name, each in zip(diagram_of(evidence).states, found, strict=True):
+def _accuracy(scored: Scored, chances: Floats, horizon: float) -> Table:
+    outcome = scored.cohort.outcome
+    found, rows = state_accuracy(outcome, chances, horizon, *scored.resampling), []
+    for name, each in zip(histories_of(outcome).diagram.states, found, strict=True):
+        seen, told = each["observed"], each["predicted"].value
         shares = (
-            "Not known" if one.value is None else risk_with_interval(one.value, one.low, one.high)
-            for one in (each["predicted"], each["observed"])
+            "Not known" if told is None else percent(told),
+            "Not known"
+            if seen.value is None
+            else risk_with_interval(seen.value, seen.low, seen.high),
         )
         rows.append((name, *shares, with_interval(each["brier"], 3), with_interval(each["ipa"], 3)))
     return Table(
-        f"Each state at {duration(horizon, evidence.model.setup)}",
+        f"Each state at {scored.when(horizon)}",
         "On unseen patients. An IPA above zero means less error than one chance for everyone.",
         ("State", "Predicted", "Observed", "Brier score", "IPA"),
         tuple(rows),
     )
 
 
-def _calibration(evidence: Evidence, at: int) -> Curves:
-    horizon, outcome = evidence.model.horizons[at], evidence.held_out.outcome
-    chances = readout_of(evidence).states[:, :, at].mean(axis=0)
+def _calibration(scored: Scored, chances: Floats, horizon: float) -> Curves:
+    outcome, mean = scored.cohort.outcome, chances.mean(axis=0)
     series = [
-        Series(name, *state_calibration(outcome, chances, state, horizon))
-        for state, name in enumerate(diagram_of(evidence).states)
+        Series(name, *state_calibration(outcome, mean, state, horizon))
+        for state, name in enumerate(histories_of(outcome).diagram.states)
     ]
     gaps = {each.name: float(np.nan_to_num(np.abs(each.x - each.y)).mean()) for each in series}
     worst = max(gaps, key=gaps.__getitem__)
     return Curves(
-        f"Calibration of the states at {duration(horizon, evidence.model.setup)}",
+        f"Calibration of the states at {scored.when(horizon)}",
         f'Unseen patients, in groups by each chance. "{worst}" is furthest from the diagonal, by '
         f"{100 * gaps[worst]:.1f} percentage points on average.",
         Axis("Predicted chance", percent=True, low=0, high=1),
         Axis("Observed share", percent=True, low=0, high=1),
-        (*series, Series("Ideal", np.arange(2.0), np.arange(2.0), reference=True)),
+        (*series[1:], series[0], Series("Ideal", np.arange(2.0), np.arange(2.0), reference=True)),
     )

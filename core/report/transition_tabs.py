@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from typing import cast
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from core.blocks import Axis, Bar, Bars, Block, Section, Table
 from core.cohort import TimeToEvent
 from core.estimators.cox import fit_cox
 from core.estimators.kaplan_meier import longest_horizon
-from core.estimators.multistate import Multistate
 from core.estimators.transitions import Transition, transitions
 from core.explain.random_branch import branch_importance
 from core.learners.progression import CLOCKS, FEWEST_EVENTS, multistate_forest, transition_rows
@@ -93,16 +91,12 @@ def _last_stay(transition: Transition, stays: Floats) -> float | None:
     return float(supported[-1]) if len(supported) and transition.forward.events else None
 
 
-def _members(evidence: Evidence) -> tuple[Multistate, ...]:
-    return cast(tuple[Multistate, ...], evidence.model.predictor.ensemble.members)
-
-
 def _importance(
     evidence: Evidence, arrow: int, transition: Transition, design: Floats
 ) -> dict[int | None, Estimate]:
     """By variable, with None for the time of entering the state."""
     entries = np.unique(np.quantile(transition.entered, np.linspace(0, 1, 21)))
-    frame = replace(_members(evidence)[0], clock="entry", entries=entries)
+    frame = replace(evidence.model.predictor.ensemble.multistate[0], clock="entry", entries=entries)
     variable = evidence.model.predictor.blueprint.variable
     rows = transition_rows(frame, arrow, transition, design, variable, evidence.work)
     trees = min(rows.budget.trees * 2, MOST_TREES)
@@ -141,7 +135,9 @@ def _interactions(
     model = evidence.model
     stay = min(model.horizons[0], float(f"{longest_horizon(transition.reset) or 0:.2g}"))
     terms = (arrow, design[transition.patients], transition.entered, np.array([stay]))
-    free = 1 - np.mean([one.net_risk(*terms)[:, 0] for one in _members(evidence)], axis=0)
+    free = 1 - np.mean(
+        [one.net_risk(*terms)[:, 0] for one in evidence.model.predictor.ensemble.multistate], axis=0
+    )
     values = model.predictor.blueprint.fill(evidence.seen.values[transition.patients])
     top = [k for k in ranked if np.ptp(values[:, k]) > 0][:3]
     return interaction_chart(
@@ -176,7 +172,7 @@ def _clock_table(evidence: Evidence, rows: list[tuple[str, ...]]) -> list[Table]
     table = Table(
         "Does it matter when a state was entered?",
         "A small p counts against a clock: the forward one is Markov's assumption. This model "
-        f"uses {CLOCKS[_members(evidence)[0].clock]}.",
+        f"uses {CLOCKS[evidence.model.predictor.ensemble.multistate[0].clock]}.",
         (
             "Transition",
             "p, from the start (forward)",
