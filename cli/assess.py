@@ -15,13 +15,14 @@ from core.report.patient import patient_result
 from core.report.patient_states import Course, course_result
 from core.schema import Schema
 from core.setup import Source
+from core.states import NOW, STATE, STAY, TARGET
 from models_store.store import Store
 
 STANDING = {
-    "in_state": assess_states.STATE,
-    "since_start": assess_states.NOW,
-    "since_entering": assess_states.STAY,
-    "reaching": assess_states.TARGET,
+    "in_state": STATE,
+    "since_start": NOW,
+    "since_entering": STAY,
+    "reaching": TARGET,
 }
 
 

@@ -18,11 +18,9 @@ from core.progress import Meter
 from core.report.patient_states import Course
 from core.report.wording import duration, rounded_down
 from core.schema import Schema, Variable
-from core.states import Standing
+from core.states import NOW, STATE, STAY, TARGET, Standing
 
 RAREST_STAY = 0.1
-# No column's name ends in a space, so these are the form's own.
-STATE, NOW, STAY, TARGET = "State ", "Time since the start ", "Time in the state ", "Reaching "
 
 
 def form(model: TrainedModel) -> Form:

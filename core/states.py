@@ -6,6 +6,9 @@ import numpy as np
 
 from core.arrays import Flags, Floats, Integers
 
+# The patient form's own questions. No column's name ends in a space.
+STATE, NOW, STAY, TARGET = "State ", "Time since the start ", "Time in the state ", "Reaching "
+
 
 @dataclass(frozen=True)
 class Diagram:

@@ -7,14 +7,13 @@ import pandas as pd
 import pytest
 
 from core import assess_states
-from core.assess_states import NOW, STATE, STAY, TARGET
 from core.blocks import IconArray, Table, Text
 from core.pipeline import train_from_file
 from core.problems import Refusal
 from core.report.model_page import model_page
 from core.report.patient_states import course_result
 from core.setup import Source
-from core.states import Standing
+from core.states import NOW, STATE, STAY, TARGET, Standing
 from tests.cohorts import refused, run, run_json, saved
 from tests.states import SETUP, STATES, IllnessDeath
 

@@ -1,7 +1,7 @@
 """The example cohort of the progression study."""
 
-from core.assess_states import NOW, STATE
 from core.setup import ColumnChoice, FollowUp, Progression, Reading, Setup, State
+from core.states import NOW, STATE
 from core.study import Example
 
 EXAMPLE = Example(

@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import Qt
 
-from core.assess_states import NOW, STATE, STAY, TARGET
 from core.blocks import Stack
 from core.setup import Source
+from core.states import NOW, STATE, STAY, TARGET
 from gui import tasks
 from tests.cohorts import saved
 from tests.states import SETUP, IllnessDeath

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from core.assess_states import NOW, STATE
 from core.pipeline import train_from_file
 from core.setup import Design, Progression, Source, State
+from core.states import NOW, STATE
 from core.studies.progression_example import EXAMPLE
 from gui.wizard import state_edits
 from gui.wizard.validation import ValidationWizard
