@@ -284,3 +284,8 @@ def test_the_user_can_say_that_a_column_is_baseline(tmp_path):
     assert "Marker 3" in columns and "Marker 3, mean" not in columns
     with pytest.raises(Refusal, match="no such column"):
         built(tmp_path, LONG, None, with_visits(repeated=("Marker 9",)))
+
+
+def test_ids_written_with_a_decimal_point_find_their_patients(tmp_path, expected):
+    found = built(tmp_path, PATIENTS, VISITS.astype({"Patient ID": float}))
+    pd.testing.assert_frame_equal(found, expected)

@@ -1,9 +1,11 @@
 """Whose visit each row is, and when it took place, in any of the layouts."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from core.arrays import Floats, Integers
 from core.problems import Problem, Refusal, refusal
@@ -122,13 +124,7 @@ def _linked(patients: Table, visits: Table, ids: Column) -> tuple[Integers, froz
     if (theirs := visits.find(ids.name) or evident_id(visits)) is None:
         message = f'The visits file has no column "{ids.name}" to say whose visit each row is.'
         raise refusal(message, "Give the ID the same name in both files.", field="visits")
-    ours, named = (
-        np.array([text.casefold() for text in each.cells.texts()], dtype=object)[each.cells.codes]
-        for each in (
-            patients.read_as(ids, kind="identifier"),
-            visits.read_as(theirs, kind="identifier"),
-        )
-    )
+    ours, named = _keys(patients, ids), _keys(visits, theirs)
     row_of = pd.Series(np.arange(len(ours)), ours)
     row_of = row_of[~row_of.index.duplicated() & (row_of.index != "")]
     of_visit = row_of.reindex(named, fill_value=-1).to_numpy()
@@ -138,3 +134,12 @@ def _linked(patients: Table, visits: Table, ids: Column) -> tuple[Integers, froz
             message, "Check both, and their leading zeros.", column=theirs.name, field="visits"
         )
     return of_visit, frozenset({theirs.name})
+
+
+def _keys(table: Table, ids: Column) -> NDArray[np.object_]:
+    """By row. Some programs write every whole number as 12.0."""
+    cells = table.read_as(ids, kind="identifier").cells
+    texts = [text.casefold() for text in cells.texts()]
+    if all(re.fullmatch(r"([0-9]+[.,]0+)?", text) for text in texts):
+        texts = [text.rstrip("0")[:-1] for text in texts]
+    return np.array(texts, dtype=object)[cells.codes]
