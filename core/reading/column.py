@@ -271,7 +271,8 @@ def _doubt_clusters(meanings: Meanings, known: Floats, counts: Integers) -> None
         message = '0 stands apart from the other values, and may mean "not measured".'
         remedy = "If so, mark it as missing in this column."
         meanings.report("caution", meanings.values == 0, message, remedy, "columns")
-    if known[0] <= 0 or known[-1] < _ANOTHER_SCALE * known[0]:
+    coarse = np.append(known[1:-1:1024], known[-2])  # a gap between neighbours shows in these too
+    if known[0] <= 0 or not (coarse[1:] > _ANOTHER_SCALE * coarse[:-1]).any():
         return
     for last in np.flatnonzero(known[2:-1] > _ANOTHER_SCALE * known[1:-2]) + 1:
         share = counts[: last + 1].sum() / counts.sum()
