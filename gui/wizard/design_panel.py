@@ -32,7 +32,7 @@ ASKED = {
     "by-date": ("split_column", "split_date"),
     "by-site": ("split_column",),
 }
-FOLDS, REPEATS, SHARES = (3, 5, 10, 20), (1, 2, 3, 5, 10), (0.2, 0.25, 0.3, 0.4, 0.5)
+FOLDS, REPEATS, SHARES = (3, 5, 10, 20), (1, 2, 3, 5, 10, 100), (0.2, 0.25, 0.3, 0.4, 0.5)
 
 
 class DesignPanel(QWidget):
